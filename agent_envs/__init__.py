@@ -1,0 +1,25 @@
+"""Gymnasium environments for LLM agents. Importing this package registers the ids and loads no backend."""
+
+from agent_envs.core.errors import BackendError, InputError, NoReference, SetupError, UnplayableTask
+from agent_envs.core.registry import register
+
+__version__ = "0.1.0"
+
+ENVIRONMENTS = {
+    "agentbench/OS-v0": "agent_envs.envs.os.env:OSEnv",
+    "agentbench/DB-v0": "agent_envs.envs.db.env:DBEnv",
+    "agentbench/KG-v0": "agent_envs.envs.kg.env:KGEnv",
+    "agentbench/CardGame-v0": "agent_envs.envs.cardgame.env:CardGameEnv",
+    "agentbench/LateralThinking-v0": "agent_envs.envs.lateral.env:LateralThinkingEnv",
+    "agentbench/Household-v0": "agent_envs.envs.household.env:HouseholdEnv",
+    "agentbench/WebShop-v0": "agent_envs.envs.webshop.env:WebShopEnv",
+    "agentbench/WebBrowsing-v0": "agent_envs.envs.web.browsing.env:WebBrowsingEnv",
+    "browser/Live-v0": "agent_envs.envs.web.live.env:LiveBrowserEnv",
+    "cordis/Reconfigure-v0": "agent_envs.envs.cordis.reconfigure.env:ReconfigureEnv",
+    "cordis/Questions-v0": "agent_envs.envs.cordis.questions.env:QuestionsEnv",
+}
+
+for _env_id, _entry_point in ENVIRONMENTS.items():
+    register(_env_id, _entry_point)
+
+__all__ = ["ENVIRONMENTS", "BackendError", "InputError", "NoReference", "SetupError", "UnplayableTask", "register"]

@@ -1,0 +1,1 @@
+"""What every environment is built on: the base class, action grammar, tasks, data and errors."""

@@ -1,0 +1,1 @@
+"""One folder per environment. No environment imports another."""
