@@ -1,0 +1,1 @@
+"""Question answering over a knowledge graph, with AgentBench's seven tools."""
