@@ -1,0 +1,105 @@
+"""The two kinds of evaluation in AgentBench's task files: `match` and `check`."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+from agent_envs.core.errors import UnplayableTask
+from agent_envs.core.text import excerpt
+from agent_envs.envs.os.checkers import Checker
+from agent_envs.envs.os.task import Grader, Script
+from agent_envs.sandbox import Result, Sandbox
+
+_MAX_ARGUMENT_BYTES = 100_000  # Linux refuses an argument of 128 KiB.
+_IGNORE_USER_MODULES = "export PYTHONNOUSERSITE=1; "  # ~/.local could hook every python3 that a check starts.
+
+
+@dataclass(frozen=True)
+class Match(Grader):
+    """The answer equals `expected`, or with `regex` holds a match for it."""
+
+    expected: str
+    regex: bool = False
+    strip: bool = True
+
+    def known_answer(self) -> str | None:
+        return None if self.regex else self.expected
+
+    def passes(self, box: Sandbox, answer: str | None) -> bool:
+        if answer is None:
+            return False
+        answer = answer.strip() if self.strip else answer
+        return re.search(self.expected, answer) is not None if self.regex else answer == self.expected
+
+
+@dataclass(frozen=True)
+class Checks(Grader):
+    """Steps that must all succeed. Each gets the answer and the output of the steps before it as arguments.
+
+    `reference`, if there is one, is the first step, and its output is the key. It runs before the agent acts, unless
+    `key_after_acting`. A script that runs afterwards counts only if the system's programs are as they were.
+    """
+
+    steps: tuple[Script | Checker, ...]
+    reference: Script | None = None
+    key_after_acting: bool = False
+    paper: bool = False
+    _key: Result | None = None
+    _altered_by_set_up: frozenset[str] = frozenset()
+
+    @property
+    def runs_reference_first(self) -> bool:
+        return self.reference is not None and not self.key_after_acting
+
+    @property
+    def _late_steps(self) -> tuple[Script | Checker, ...]:
+        return (self.reference, *self.steps) if self.reference and self.key_after_acting else self.steps
+
+    @property
+    def _runs_scripts_late(self) -> bool:
+        return any(isinstance(step, Script) for step in self._late_steps)
+
+    def prepared(self, box: Sandbox) -> Self:
+        key = self.reference.run(box) if self.reference and self.runs_reference_first else None
+        if key is not None and key.exit_code != 0 and not self.paper:
+            raise UnplayableTask(f"The script that computes the answer failed: {failure(key)}")
+        altered = box.altered_tools() if self._runs_scripts_late else frozenset()
+        return replace(self, _key=key, _altered_by_set_up=altered)
+
+    def known_answer(self) -> str | None:
+        return None if self._key is None else self._key.output.strip()
+
+    def passes(self, box: Sandbox, answer: str | None) -> bool:
+        arguments = [answer if answer is not None else "None" if self.paper else ""]
+        if self._key is not None:
+            if self._key.exit_code != 0:
+                return False
+            arguments.append(self._printed(self._key))
+        return self._tools_intact(box) and self._steps_succeed(box, arguments) and self._tools_intact(box)
+
+    def _tools_intact(self, box: Sandbox) -> bool:
+        return not self._runs_scripts_late or box.altered_tools() <= self._altered_by_set_up
+
+    def _steps_succeed(self, box: Sandbox, arguments: list[str]) -> bool:
+        for step in self._late_steps:
+            if isinstance(step, Checker):
+                if len(arguments) < 2 or not step.accepts(arguments[0], arguments[1]):
+                    return False
+                arguments.append("")
+                continue
+            if any("\0" in argument or len(argument.encode()) > _MAX_ARGUMENT_BYTES for argument in arguments):
+                return False
+            result = step.run(box, *arguments, prelude=_IGNORE_USER_MODULES)
+            if result.exit_code != 0:
+                return False
+            arguments.append(self._printed(result))
+        return True
+
+    def _printed(self, result: Result) -> str:
+        return result.output + result.stderr if self.paper else result.output
+
+
+def failure(result: Result) -> str:
+    """Why a task's own script failed, for an error message."""
+    said = (result.stderr or result.output).strip().rpartition("\n")[2]
+    return f"{result.note or f'exit status {result.exit_code}.'} {excerpt(said, 200)}".strip()
