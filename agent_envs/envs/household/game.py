@@ -46,7 +46,7 @@ class Goal(NamedTuple):
     target: str
 
     @property
-    def count(self) -> int:
+    def quantity(self) -> int:
         return 2 if self.family == "two" else 1
 
 

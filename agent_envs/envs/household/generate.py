@@ -52,7 +52,7 @@ def generate(rng: random.Random, level: int, held_out: bool) -> Game:
     goal = Goal(family, wanted, lamps[0] if family == "look" else rng.choice(furniture).kind)
 
     stock = Counter(rng.choices([kind for kind in wares if kind != wanted], k=difficulty.clutter))
-    stock[wanted] = goal.count + rng.randint(0, difficulty.spares)
+    stock[wanted] = goal.quantity + rng.randint(0, difficulty.spares)
     stock.update(lamps)
     kinds = {f"{kind} {number}": kind for kind in sorted(stock) for number in range(stock[kind], 0, -1)}
     contents: dict[str, tuple[str, ...]] = dict.fromkeys(places, ())

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from agent_envs.core.errors import InputError
-from agent_envs.core.text import excerpt
+from agent_envs.core.text import excerpt, well_formed
 from agent_envs.envs.household.dialects import appliances, read_grammar, without_comments
 from agent_envs.envs.household.game import FAMILY_NAMES, TREATMENTS, Game, Goal, Place
 
@@ -25,13 +25,15 @@ def read_game(domain: str, grammar: str, problem: str) -> Game:
     """Raises `InputError` for rules, wording or a goal that ALFWorld does not have, or for a broken problem."""
     treatments = appliances(domain)
     dialect, sentence = read_grammar(grammar)
-    initial, has_goal, goal = without_comments(problem).partition("(:init")[2].partition("(:goal")
+    initial, has_goal, goal = without_comments(well_formed(problem)).partition("(:init")[2].partition("(:goal")
     if not has_goal:
         raise InputError("pddl_problem needs an :init section and then a :goal section.")
     facts: _Facts = defaultdict(list)
     for atom in _ATOM.findall(initial):
         if arguments := atom.split():
             facts[arguments.pop(0)].append(arguments)
+    if facts["holds"]:
+        raise InputError("pddl_problem must start with the agent's hands empty.")
     try:
         names = _names(facts)
         kinds = {names[thing]: _kind(kind) for thing, kind in sorted(facts["objecttype"])}
@@ -52,7 +54,7 @@ def read_game(domain: str, grammar: str, problem: str) -> Game:
             opened=having("opened"),
             vessels=_contents(facts["inreceptacleobject"], names, having("isreceptacleobject"), kinds),
             start=names[start],
-            goal=_goal(goal),
+            goal=_goal(goal.partition("(:metric")[0]),
             sentence=sentence,
             dialect=dialect,
             banner=_BANNER,
@@ -76,7 +78,7 @@ def _names(facts: _Facts) -> dict[str, str]:
     identifiers = {
         identifier
         for predicate, rows in facts.items()
-        if predicate != "cancontain"
+        if predicate not in ("cancontain", "distance")
         for arguments in rows
         for identifier in arguments
     }
@@ -121,7 +123,7 @@ def _goal(text: str) -> Goal:
     others = [word for word in _CONNECTIVE.findall(text) if word not in ("and", "exists")]
     for family in FAMILY_NAMES:
         goal = Goal(family, thing, target)
-        if atoms == _conditions(goal) and others == ["not"] * (goal.count - 1):
+        if atoms == _conditions(goal) and others == ["not"] * (goal.quantity - 1):
             return goal
     raise InputError(f"the :goal is none of ALFWorld's six types ({', '.join(FAMILY_NAMES.values())}).")
 

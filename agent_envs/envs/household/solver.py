@@ -63,7 +63,7 @@ def _suits(world: World, thing: str) -> bool:
 
 
 def _fetch(world: World, known: Collection[str]) -> str:
-    destination = _destination(world, known).name if world.goal.count > 1 else ""
+    destination = _destination(world, known).name if world.goal.quantity > 1 else ""
     delivered = world.contents[destination] if destination in known else ()
     sources = {
         place: thing for place, thing in _things(world, known) if _suits(world, thing) and thing not in delivered

@@ -88,7 +88,7 @@ class World:
                 for thing in self.contents[place.name]
             )
         for place in game.places.values():
-            if place.kind == goal.target and sum(map(self.satisfies, self.contents[place.name])) >= goal.count:
+            if place.kind == goal.target and sum(map(self.satisfies, self.contents[place.name])) >= goal.quantity:
                 return True
         return False
 
