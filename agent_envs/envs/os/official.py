@@ -70,7 +70,7 @@ def load_official(split: str, paper: bool) -> dict[str, Task]:
 
 @lru_cache(maxsize=8)
 def _load(split: str, paper: bool, paths: tuple[Path, ...], version: str) -> dict[str, Task]:
-    tasks = {}
+    tasks: dict[str, Task] = {}
     for path in paths:
         group = path.parent.name if split == "test" else split
         prefix = {"train": "train-0223-", "dev": "dev-001-", "test": f"std-00{group}-"}[split]
