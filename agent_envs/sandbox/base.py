@@ -61,7 +61,7 @@ class Sandbox(ABC):
         process = self.spawn([argument.decode() for argument in encoded], cwd or self.cwd, interactive=False)
         capture = Capture(self, process, timeout or self.limits.seconds)
         stopped = capture.wait()
-        if stopped == "processes":
+        if stopped in ("processes", "disk"):
             self.kill_all()
         elif stopped != "exit":
             self.signal_group(process, "KILL")
@@ -99,7 +99,7 @@ class Sandbox(ABC):
         for path, added in self._changes().items():
             folder, name = posixpath.split(path)
             if folder in _COMMAND_FOLDERS:
-                if not added or any(self._in_image(f"{known}/{name}") for known in _COMMAND_FOLDERS):
+                if not added or any(self._had_command(f"{known}/{name}") for known in _COMMAND_FOLDERS):
                     altered.add(path)
             elif path.startswith(_SYSTEM_PREFIXES) or any(
                 f"{known}/".startswith(f"{path}/") for known in _COMMAND_FOLDERS
@@ -118,12 +118,9 @@ class Sandbox(ABC):
         while self.count_tasks() and time.monotonic() < deadline:
             time.sleep(0.005)
 
-    def is_crowded(self) -> bool:
-        return self.count_tasks() > self.limits.processes
-
     def breach(self) -> Stop:
-        """The limit for which a running command must be stopped, if any."""
-        return "processes" if self.is_crowded() else ""
+        """The limit for which all processes must be killed, if any."""
+        return "processes" if self.count_tasks() > self.limits.processes else ""
 
     def close(self) -> None:
         """End every process and discard every file."""
@@ -165,7 +162,8 @@ class Sandbox(ABC):
         """The files and links that differ from the image, and for each whether it is new."""
 
     @abstractmethod
-    def _in_image(self, path: str) -> bool: ...
+    def _had_command(self, path: str) -> bool:
+        """Whether this path, in a folder of PATH, was there at the start."""
 
     @abstractmethod
     def _destroy(self) -> None: ...

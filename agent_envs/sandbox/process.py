@@ -18,6 +18,7 @@ _FLOOD_BYTES = 32 * 2**20
 _SILENCE_SECONDS = 0.02
 _BREACH_CHECK_SECONDS = 0.25
 _TAIL_BYTES = 64
+_LAST_READS = 32
 
 
 class Process(ABC):
@@ -82,22 +83,20 @@ class Capture:
         deadline = time.monotonic() + self.seconds
         next_check = time.monotonic() + _BREACH_CHECK_SECONDS
         flood = sum(self._seen.values()) + max(_FLOOD_BYTES, self._sandbox.limits.output_bytes)
-        ended = False
         while True:
             if self._unsent:
                 self._unsent = self._unsent[self._process.send(self._unsent) :]
-            pieces = self._process.receive(0 if ended else _SILENCE_SECONDS)
+            pieces = self._process.receive(_SILENCE_SECONDS)
             if any(self.add(stream, data, marker) for stream, data in pieces):
                 return ""
             now = time.monotonic()
             late = now > deadline or sum(self._seen.values()) > flood
-            if ended and (late or not pieces):
+            # A background job may hold the output open, so the output's end does not tell the process's.
+            if (late or not pieces or now > next_check) and self._process.poll() is not None:
+                self._drain()
                 return "exit"
             if late:
                 return "time" if now > deadline else "output"
-            # A background job may hold the output open, so its end does not tell.
-            if not pieces or now > next_check:
-                ended = self._process.poll() is not None
             if now > next_check:
                 if breach := self._sandbox.breach():
                     return breach
@@ -119,6 +118,15 @@ class Capture:
         del kept[self._seen[stream] :]
         self.marked_code, self.after_marker, self._tail = int(found[1]), window[found.end() :], b""
         return True
+
+    def _drain(self) -> None:
+        """Read what an ended process has left, but not all that its background jobs go on to print."""
+        for _ in range(_LAST_READS):
+            pieces = self._process.receive(0)
+            if not pieces:
+                break
+            for stream, data in pieces:
+                self.add(stream, data)
 
     def result(self, exit_code: int | None, stopped: Stop, note: str = "") -> Result:
         output, stderr = (self._kept[stream].decode(errors="replace") for stream in (STDOUT, STDERR))

@@ -17,11 +17,14 @@ if TYPE_CHECKING:
     from agent_envs.sandbox.base import Sandbox
 
 _FLAGS = ["--noediting", "+H", "+o", "history", "-i"]
-_INTERRUPT_SECONDS = 1.0
+_INTERRUPT_SECONDS = 2.0
 _START_SECONDS = 30.0
 # Going through a spare descriptor makes bash restore its output after a command such as `exec >log`.
 _REDIRECTIONS = "97>&1 >&97 2>&1 97>&- </dev/null"
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B|[\x00\x07\x1b]")
+# Bash says this whenever a signal ends a child, since it is interactive and has no terminal.
+_NO_TERMINAL = re.compile(r"bash: \[\d+: \d+ \(\d+\)\] tcsetattr: Inappropriate ioctl for device\n")
+_KILLED = "The command was killed. It may have run out of memory."
 _NEW_SHELL = "The next command starts in a new shell, with the first directory and variables."
 
 
@@ -41,12 +44,11 @@ class Shell:
         if "\0" in command or len(command.encode(errors="replace")) > MAX_COMMAND_BYTES:
             return refusal()
         earlier = ""
-        if self._process is not None and self._sandbox.is_crowded():
-            earlier = self._recover(self._process, "processes", seconds).removesuffix(_NEW_SHELL)
-            earlier += "This command ran in a new shell. "
+        if self._process is not None and (breach := self._sandbox.breach()):
+            earlier = f"{self._clear(breach)} This command ran in a new shell. "
         restore_code = f"(\\exit {self._last_code}) && \\: ; " if self._last_code else ""
         result = self._exchange(f"{restore_code}\\builtin eval -- {shlex.quote(command)} {_REDIRECTIONS}\n", seconds)
-        output = _TERMINAL_CODES.sub("", result.output)
+        output = _NO_TERMINAL.sub("", _TERMINAL_CODES.sub("", result.output))
         return result._replace(output=output, note=(earlier + result.note).strip())
 
     def start(self, script: str, login: bool) -> Result:
@@ -61,13 +63,17 @@ class Shell:
         # may be typed until it has taken this line.
         self._exchange("", _START_SECONDS, then=f"\\builtin eval -- {shlex.quote(script)}")
         result = self._exchange("", _START_SECONDS)
-        if not result.stopped:
-            # A shell started by `su` is not interactive, and may be sh.
-            become_bash = f"{self._print_marker()}; exec bash --norc {' '.join(_FLAGS)}"
-            line = f"case $- in *i*) {self._print_marker()};; *) exec bash -c {shlex.quote(become_bash)};; esac\n"
-            self._exchange(line, _START_SECONDS, marked=False)
-        self._last_code = 0
+        if self._process is not None:
+            self._adopt_inner_shell(self._process.pid)
         return result
+
+    def _adopt_inner_shell(self, outer_pid: int) -> None:
+        """A shell started by `su` is not interactive, may be sh, and on `exit` takes the pending marker with it."""
+        marker = self._print_marker()
+        become_bash = shlex.quote(f"{marker}; exec bash --norc {' '.join(_FLAGS)}")
+        line = f"case $- in *i*) {marker};; *) exec bash -c {become_bash};; esac\n"
+        self._exchange(line, _START_SECONDS, marked=False)
+        self._exchange(f"[ $$ = {outer_pid} ] || trap {shlex.quote(marker)} EXIT\n", _START_SECONDS)
 
     def close(self) -> None:
         if self._process is not None:
@@ -89,34 +95,37 @@ class Shell:
             lines += f"{self._print_marker()}; {then}\n"
         stopped = capture.wait(lines.encode(errors="replace"), self._marker)
         self._early_output = capture.after_marker
+        if stopped in ("", "exit"):
+            stopped = self._sandbox.breach() or stopped
+        if not stopped:
+            self._last_code = capture.marked_code or 0
+            return capture.result(capture.marked_code, "", _KILLED if capture.marked_code == 137 else "")
+        exit_code = None
         if stopped == "exit":
             exit_code = process.poll()
             self.close()
-            return capture.result(exit_code, stopped, f"The shell ended with status {exit_code}. {_NEW_SHELL}")
-        if not stopped and self._sandbox.is_crowded():
-            stopped = "processes"
-        if stopped:
-            return capture.result(None, stopped, self._recover(process, stopped, seconds))
-        self._last_code = capture.marked_code or 0
-        return capture.result(capture.marked_code, "")
+            note = f"The shell ended with status {exit_code}. {_NEW_SHELL}"
+        elif stopped in ("processes", "disk"):
+            note = f"{self._clear(stopped)} {_NEW_SHELL}"
+        else:
+            cause = f"timed out after {seconds:g} seconds" if stopped == "time" else "printed too much"
+            note = f"The command {cause} and was stopped." + ("" if self._interrupt(process) else f" {_NEW_SHELL}")
+        return capture.result(exit_code, stopped, note)
 
-    def _recover(self, process: Process, stopped: Stop, seconds: float) -> str:
-        """Make the next command work, and say what happened."""
-        limits = self._sandbox.limits
-        if stopped == "processes":
-            self._sandbox.kill_all()
-            self.close()
-            return f"There were more than {limits.processes} processes, so all were killed. {_NEW_SHELL}"
-        note = {
-            "time": f"The command timed out after {seconds:g} seconds and was stopped.",
-            "output": "The command was stopped because it printed too much.",
-            "disk": "The command was stopped: No space left on device.",
-        }[stopped]
+    def _clear(self, breach: Stop) -> str:
+        """Kill everything, and say why."""
+        self._sandbox.kill_all()
+        self.close()
+        if breach == "disk":
+            return "No space left on device, so all processes were killed."
+        return f"There were more than {self._sandbox.limits.processes} processes, so all were killed."
+
+    def _interrupt(self, process: Process) -> bool:
+        """Stop the command as Ctrl-C would, or else by force. Says whether the shell has survived."""
         self._sandbox.signal_group(process, "INT")
-        rest = Capture(self._sandbox, process, _INTERRUPT_SECONDS)
-        if not rest.wait(marker=self._marker):
+        if not Capture(self._sandbox, process, _INTERRUPT_SECONDS).wait(marker=self._marker):
             self._last_code, self._early_output = 130, b""
-            return note
+            return True
         self._sandbox.signal_group(process, "KILL")
         self.close()
-        return f"{note} {_NEW_SHELL}"
+        return False

@@ -8,8 +8,9 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from agent_envs.core.errors import BackendError
 from agent_envs.sandbox import base
-from agent_envs.sandbox.model import Entry, Limits, ProcessInfo, Stop
+from agent_envs.sandbox.model import Entry, Limits, ProcessInfo
 from agent_envs.sandbox.namespace import host
 from agent_envs.sandbox.namespace.client import CLIENT, Channel
 from agent_envs.sandbox.namespace.launcher.plan import Plan
@@ -35,7 +36,8 @@ class NamespaceSandbox(base.Sandbox):
             hostname=base.HOSTNAME,
             environment=base.ENVIRONMENT,
             processes=limits.processes + base.PROCESS_HEADROOM,
-            disk_bytes=limits.disk_bytes,
+            # Files live in memory, and a full disk must leave room for processes.
+            disk_bytes=min(limits.disk_bytes, limits.memory_bytes // 2),
             memory_bytes=limits.memory_bytes,
             cgroup_parent=host.cgroup_parent(),
         )
@@ -45,7 +47,10 @@ class NamespaceSandbox(base.Sandbox):
         return parse_processes(self._channel.call("processes"))
 
     def spawn(self, argv: Sequence[str], cwd: str, *, interactive: bool) -> Process:
-        return _PipedProcess(self._channel, argv, cwd, interactive)
+        try:
+            return _PipedProcess(self._channel, argv, cwd, interactive)
+        except OSError as error:
+            raise BackendError(f"No pipe to the sandbox could be made ({error}). Check `ulimit -n`.") from error
 
     def signal(self, target: int, name: str) -> None:
         self._channel.call("signal", target, signal.Signals[f"SIG{name}"].value)
@@ -62,7 +67,7 @@ class NamespaceSandbox(base.Sandbox):
     def _changes(self) -> dict[str, bool]:
         return dict(self._channel.call("changes"))
 
-    def _in_image(self, path: str) -> bool:
+    def _had_command(self, path: str) -> bool:
         return bool(self._channel.call("in_image", path))
 
     def _destroy(self) -> None:

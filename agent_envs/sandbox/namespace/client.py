@@ -22,7 +22,7 @@ _REPLY_SECONDS = 120
 def launcher_command(module: str, *arguments: object) -> list[str]:
     """The command that calls `main` of one of the launcher's modules in a bare interpreter."""
     code = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from launcher.{module} import main"
-    return [sys.executable, "-I", "-S", "-X", "utf8", "-c", f"{code}; main(*{ascii(arguments)})"]
+    return [sys.executable, "-I", "-S", "-X", "utf8", "-c", f"{code}; main(*{arguments!a})"]
 
 
 class Channel:
@@ -83,7 +83,8 @@ class _Client:
         """End the launcher and every sandbox, and wait until they are gone."""
         if launcher := self._launcher:
             self.forget()
-            launcher[0].wait()
+            if launcher[0].wait():
+                host.remove_cgroups(launcher[0].pid)
 
     def forget(self) -> None:
         """Close this process's ends of all channels."""

@@ -37,7 +37,8 @@ def require_kernel() -> None:
     version = tuple(int(part) for part in re.findall(r"\d+", system.release)[:2])
     if version < _OLDEST_KERNEL or system.machine not in ARCHITECTURES:
         raise SetupError(
-            f"Namespace sandboxes need Linux 5.14 or later on x86_64 or aarch64, not {system.release} on {system.machine}."
+            "Namespace sandboxes need Linux 5.14 or later on x86_64 or aarch64, "
+            f"not {system.release} on {system.machine}."
         )
 
 
@@ -107,6 +108,14 @@ def _folders_in_usr(*folders: Path) -> list[str]:
 def cgroup_parent() -> str:
     """The cgroup below which sandboxes get theirs, or "" if there is none."""
     return _usable_cgroup(os.environ.get("AGENT_ENVS_CGROUP"))
+
+
+def remove_cgroups(launcher: int) -> None:
+    """Remove what a launcher has left because it was killed."""
+    if parent := cgroup_parent():
+        for folder in Path(parent).glob(f"{CGROUP_PREFIX}{launcher}-*"):
+            with suppress(OSError):
+                folder.rmdir()
 
 
 @cache

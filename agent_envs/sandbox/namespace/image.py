@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from agent_envs.core.errors import InputError, SetupError
-from agent_envs.sandbox.images import DEFAULT_IMAGE, image_folder
+from agent_envs.sandbox.images import DEFAULT_IMAGE, PACKAGES, checked_name, image_folder
 from agent_envs.sandbox.namespace import host
 from agent_envs.sandbox.namespace.client import launcher_command
 from agent_envs.sandbox.namespace.launcher.ids import IdMap
+
+DEFAULT_SUITE = "bookworm"
 
 
 class Image(NamedTuple):
@@ -37,6 +39,32 @@ def find_image(name: str) -> Image:
     if record["ids"] != repr(host.id_map(many=True)):
         raise SetupError(f"The OS image {name!r} was made for another user or another range of ids. {fix}")
     return Image(folder / "root", record["sha256"])
+
+
+def build_image(name: str, suite: str, mirror: str | None) -> Path:
+    """Build a Debian root file system, and install it as the image `name`."""
+    checked_name(name)  # A bad name should fail before the long part.
+    with tempfile.TemporaryFile() as tarball:
+        write_debian(tarball, suite, mirror)
+        tarball.seek(0)
+        return install_image(tarball, name)
+
+
+def write_debian(tarball: IO[bytes], suite: str = DEFAULT_SUITE, mirror: str | None = None) -> None:
+    """Write the tarball of a Debian system with the tasks' packages, using mmdebstrap."""
+    if not shutil.which("mmdebstrap"):
+        raise SetupError(
+            "Building an image needs mmdebstrap: sudo apt-get install mmdebstrap uidmap debian-archive-keyring. "
+            "Elsewhere, use `agent-envs image import` on a root file system tarball."
+        )
+    if os.geteuid() != 0 and not host.has_users(host.id_map(many=True)):
+        raise SetupError(f"Building an image needs subordinate ids. {host.SUBORDINATE_FIX}")
+    command = ["mmdebstrap", "--mode=unshare", "--variant=minbase", "--format=tar", f"--include={','.join(PACKAGES)}"]
+    command += ['--customize-hook=: > "$1/etc/resolv.conf"', "--", suite, "-", *([mirror] if mirror else [])]
+    # It works under other ids, which may not enter a private TMPDIR or working folder.
+    environment = {key: value for key, value in os.environ.items() if key != "TMPDIR"}
+    if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=tarball, cwd="/", env=environment).returncode:
+        raise SetupError("mmdebstrap failed; its messages are above. Outside Debian it needs debian-archive-keyring.")
 
 
 def install_image(tarball: IO[bytes], name: str) -> Path:

@@ -89,7 +89,7 @@ class Init:
                 return
 
     def _spawn(self, argv: list[bytes], cwd: str, interactive: bool, *streams: int) -> int:
-        """Start a program and return its id. The streams are stdin and stdout if interactive, else stdout and stderr."""
+        """Start a program and return its id. Streams: stdin and stdout if interactive, else stdout and stderr."""
         for stream in streams:
             os.set_inheritable(stream, False)
         null = 0  # Our own stdin.

@@ -29,6 +29,7 @@ def main(folder: str, users: Ranges, groups: Ranges, fill: bool) -> None:
     os.chdir("/")
     sys.path.clear()
     become_root()
+    os.umask(0o022)
     try:
         for name in os.listdir("/"):
             _remove(name)
