@@ -1,0 +1,1 @@
+"""WebShop: search a shop and buy the product that a customer describes."""
