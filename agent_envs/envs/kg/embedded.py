@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from agent_envs.envs.kg.program import ANYTHING, Entity, Extreme, Hop, Intersection, Program, named_entities
+from agent_envs.envs.kg.program import ANYTHING, Entity, Extreme, Hop, Intersection, Program, left_out
 
 #: Subject, property, and an id or a number.
 Triple = tuple[str, str, str | float]
@@ -98,7 +98,7 @@ class EmbeddedGraph:
 
     def _members(self, program: Program) -> Array:
         nodes = self._reach(program)
-        return nodes if isinstance(program, Entity) else self._without(nodes, named_entities(program))
+        return nodes if isinstance(program, Entity) else self._without(nodes, left_out(program))
 
     def _without(self, nodes: Array, ids: Iterable[str]) -> Array:
         for entity in ids:
@@ -145,4 +145,4 @@ def _distinct(nodes: Array) -> Array:
     if len(nodes) < 2:
         return nodes
     nodes = np.sort(nodes)
-    return nodes[np.concatenate(([True], nodes[1:] != nodes[:-1]))]  # type: ignore[no-any-return]
+    return nodes[np.concatenate(([True], nodes[1:] != nodes[:-1]))]

@@ -1,7 +1,6 @@
 """`agentbench/KG-v0`: answer a question by building a query over a knowledge graph."""
 
 import random
-import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +11,9 @@ from agent_envs.core.chat import Message
 from agent_envs.core.data import data_hashes
 from agent_envs.core.env import Check, Outcome, TextEnv
 from agent_envs.core.errors import AgentEnvsError, InputError, NoReference, Rejected, SetupError
-from agent_envs.envs.kg import fb15k, official, paper, players, upstream
+from agent_envs.envs.kg import fb15k, official, paper, players, replies, upstream
 from agent_envs.envs.kg.generate import generate_task
-from agent_envs.envs.kg.program import named_entities
+from agent_envs.envs.kg.program import starts
 from agent_envs.envs.kg.task import Task, World, grade
 from agent_envs.envs.kg.tools import ANSWER, FINAL_ANSWER, TOOLS, Toolbox
 
@@ -27,9 +26,9 @@ _RULES = """\
 Answer a question from a knowledge graph by building a query, one tool call at a time.
 
 Start from the listed entities. A tool that makes a variable numbers it #0, #1 and so on. A variable is a set of \
-entities: you see its type, never its members, and it never holds the entities that you started from. Relations are \
-followed forwards only. Some lead to a compound node, such as one performance or one term of office, and a second \
-relation leads on from there.
+entities: you see its type, never its members. The entities that you started from are normally left out of it. \
+Relations are followed forwards only. Some lead to a compound node, such as one performance or one term of office, \
+and a second relation leads on from there.
 
 {demands} Finish by giving the variable that holds the answer; it is scored by its overlap (F1) with the right one. \
 You have {rounds} replies, that one included."""
@@ -43,8 +42,6 @@ _NEEDS_ENDPOINT = (
     'endpoint="http://localhost:8890/sparql" (on the command line: --set KG.endpoint=http://localhost:8890/sparql). '
     'docs/environments/kg.md shows how to set one up. split="fb15k" needs no server.'
 )
-_MENTION = re.compile(r"#[0-9]++")
-_LEADING_MENTION = re.compile(r"\W*?(?:variable )?#[0-9]++(?!\W*+(?:and |or )?(?:variable )?#|[^\w(]*#)", re.IGNORECASE)
 _NO_ANSWER = {"f1": 0.0, "exact_match": 0.0, "executability": 0.0}
 
 
@@ -97,15 +94,15 @@ class KGEnv(TextEnv[Task]):
 
     def begin(self, task: Task) -> str:
         if self._endpoint is not None:
-            self._endpoint.check(sorted(named_entities(task.solution) if task.solution else task.entities.values()))
+            needed = [entity.id for entity in starts(task.solution)] if task.solution else task.entities.values()
+            self._endpoint.check(needed)
         self.world = task.world or self._split_world
-        self.toolbox = Toolbox(self.world, task.entities, self.paper)
+        self.toolbox = Toolbox(self.world, task.entities, self.paper, task.staying)
         self._grades = _NO_ANSWER
         return f"Question: {task.question}\nEntities: [{', '.join(task.entities)}]"
 
     def read(self, reply: str) -> Call:
-        # Models that write Markdown escape the underscores in tool and relation names.
-        return super().read(reply if self.paper else reply.replace("\\_", "_"))
+        return super().read(reply if self.paper else replies.tidied(reply))
 
     def read_paper(self, reply: str) -> Call:
         return paper.read_reply(reply, self.toolbox.prepare)
@@ -113,14 +110,9 @@ class KGEnv(TextEnv[Task]):
     def act(self, call: Call) -> Outcome:
         if call.name != FINAL_ANSWER:
             return Outcome(self.toolbox.prepare(call)())
-        program = self.toolbox.variable(_answer_variable(call.arguments["variable"]))
+        program = self.toolbox.variable(replies.answer_variable(call.arguments["variable"]))
         self._grades = grade(self.task, self.world.graph, program)
         return Outcome("Your answer is recorded.", done=True, score=self._grades["f1"])
-
-    def refuse(self, rejection: Rejected) -> Outcome:
-        if rejection.kind == "invalid_action" and "There is no " not in rejection.reason:
-            return Outcome(f"Rejected: {rejection.reason}")
-        return super().refuse(rejection)
 
     def reference_call(self) -> Call:
         if self.task.solution is None:
@@ -170,11 +162,3 @@ def _connect(url: str, timeout: float) -> "Endpoint":
     from agent_envs.envs.kg.endpoint import Endpoint  # The HTTP client is slow to import.
 
     return Endpoint(url, timeout)
-
-
-def _answer_variable(text: str) -> str:
-    """The variable in an answer that may have words around it: `#3, the intersection of #1 and #2`."""
-    mentions = _MENTION.findall(text)
-    if len(set(mentions)) > 1 and not _LEADING_MENTION.match(text[:200]):
-        raise Rejected("invalid_format", "The final answer names more than one variable. Give exactly one.")
-    return mentions[0] if mentions else text

@@ -105,7 +105,7 @@ def export(path: str | PathLike[str]) -> None:
 
 
 def _build(folder: Path) -> None:
-    inverses = {}
+    inverses: dict[str, str] = {}
     for line in read_text(official.INVERSES.fetch()).splitlines():
         forward, backward = line.split()
         inverses |= {forward: backward, backward: forward}

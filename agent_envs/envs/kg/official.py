@@ -97,9 +97,12 @@ def parse_task(record: dict[str, Any], place: str, paper: bool) -> Task:
     entities = {well_formed(name): entity for name, entity in entities.items()}
     if not paper and any(f"({ANYTHING}" in action for action in actions):
         entities[ANYTHING] = ANYTHING
-    solution = _solution(actions, entities, place)
+    answer = _answer(record.get("answer"), place)
+    staying = frozenset() if paper else answer.intersection(entities.values())
+    named = entities | {entity: entity for entity in (*entities.values(), ANYTHING)}
+    solution = _solution(actions, {name: Entity(entity, entity in staying) for name, entity in named.items()}, place)
     source = well_formed(str(record.get("source") or "unknown"))
-    return Task(well_formed(question), entities, _answer(record.get("answer"), place), solution, source)
+    return Task(well_formed(question), entities, answer, solution, source, staying=staying)
 
 
 def _answer(items: Any, place: str) -> frozenset[str]:
@@ -112,10 +115,10 @@ def _answer(items: Any, place: str) -> frozenset[str]:
     return frozenset(values)
 
 
-def _solution(actions: list[str], entities: dict[str, str], place: str) -> Program | None:
-    starts: dict[str, Program] = {name: Entity(entity) for name, entity in (entities | {ANYTHING: ANYTHING}).items()}
+def _solution(actions: list[str], starts: dict[str, Entity], place: str) -> Program | None:
     sets: dict[str, Program] = {}
     program: Program | None = None
+    made = 0
     for action in actions:
         call = _CALL.fullmatch(action)
         match [call[1], *map(str.strip, call[2].split(","))] if call else None:
@@ -133,7 +136,9 @@ def _solution(actions: list[str], entities: dict[str, str], place: str) -> Progr
                 raise InputError(f'{place}: {excerpt(action)!r} in "actions" is not a valid call at that point.')
         if size(program) > MAX_PROGRAM_SIZE:
             raise InputError(f'{place}: "actions" builds a program of more than {MAX_PROGRAM_SIZE} steps.')
-        sets[f"#{len(sets)}"] = program
+        if not isinstance(program, Count):
+            sets[f"#{made}"] = program
+        made += 1
     return program
 
 

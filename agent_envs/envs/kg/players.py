@@ -50,7 +50,7 @@ def _argument(toolbox: Toolbox, program: Program) -> str:
 def random_call(toolbox: Toolbox, rng: random.Random) -> Call:
     """A random tool, with arguments drawn from what the episode has shown."""
     sets = [program for program in toolbox.variables if not isinstance(program, Count)]
-    source = rng.choice([*map(Entity, toolbox.entities.values()), *sets])
+    source = rng.choice([*map(toolbox.entity, toolbox.entities.values()), *sets])
     variable = {"variable": _argument(toolbox, source)}
     calls = [Call("get_relations", variable)]
     if relations := toolbox.shown.get(("get_relations", source)):

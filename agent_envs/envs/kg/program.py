@@ -12,7 +12,10 @@ ANYTHING = "common.topic"
 
 @dataclass(frozen=True, slots=True)
 class Entity:
+    """A starting point. It is left out of every result unless it `stays`."""
+
     id: str
+    stays: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +54,16 @@ def operands(program: Program) -> tuple[Program, ...]:
     return (program.left, program.right) if isinstance(program, Intersection) else (program.source,)
 
 
-def named_entities(program: Program) -> set[str]:
-    """The entities that a program starts from. They are never part of its result."""
+def starts(program: Program) -> list[Entity]:
+    """The entities that a program names."""
     if isinstance(program, Entity):
-        return {program.id} - {ANYTHING}
-    return set().union(*map(named_entities, operands(program)))
+        return [] if program.id == ANYTHING else [program]
+    return [entity for operand in operands(program) for entity in starts(operand)]
+
+
+def left_out(program: Program) -> set[str]:
+    """The ids that are removed from a program's result."""
+    return {entity.id for entity in starts(program) if not entity.stays}
 
 
 def size(program: Program) -> int:

@@ -83,6 +83,8 @@ class _Set(NamedTuple):
     conditions: tuple[tuple[Link, "_Set"], ...]
     named: tuple[str, ...]
     calls: int
+    #: The wider sets that an agent gets by ignoring one condition, at any depth.
+    shortcuts: Sequence[set[str]] = ()
 
 
 class _Unsuitable(Exception):
@@ -172,21 +174,25 @@ class Questioner:
         calls = sum(inner.calls + 2 * len(link.path) + 1 for link, inner in conditions) - 1
         if len(set(named)) < len(named) or calls > _MAX_CALLS:
             raise _Unsuitable
-        sets = [
-            {end for node in inner.members for end in self._targets[link.path].get(node, ())}
-            for link, inner in conditions
-        ]
-        members = set.intersection(*sets)
+        sets = [self._follow(link, inner.members) for link, inner in conditions]
         if any(len(nodes) > _MAX_MEMBERS or not nodes.isdisjoint(named) for nodes in sets):
             raise _Unsuitable
+        members, shortcuts = set.intersection(*sets), []
+        for position, (link, inner) in enumerate(conditions):
+            others = sets[:position] + sets[position + 1 :]
+            shortcuts += [set.intersection(*others)] if others else []
+            shortcuts += [self._follow(link, wider).intersection(*others) for wider in inner.shortcuts]
         # Every condition must matter: leaving one out at least doubles the set.
-        for skipped in range(len(sets) if len(sets) > 1 else 0):
-            if len(set.intersection(*sets[:skipped], *sets[skipped + 1 :])) < 2 * len(members):
-                raise _Unsuitable
+        if any(len(wider.difference(named)) < 2 * len(members) for wider in shortcuts):
+            raise _Unsuitable
         if any(len(members & inner.members) * 2 > len(members) for _, inner in conditions):
             raise _Unsuitable
         hops: list[Program] = [reduce(Hop, link.path, inner.program) for link, inner in conditions]
-        return _Set(reduce(Intersection, hops), members, conditions, named, calls)
+        return _Set(reduce(Intersection, hops), members, conditions, named, calls, shortcuts)
+
+    def _follow(self, link: Link, nodes: set[str]) -> set[str]:
+        targets = self._targets[link.path]
+        return {end for node in nodes for end in targets.get(node, ())}
 
     def _conclude(self, rng: random.Random, kind: str, found: _Set) -> tuple[Program, set[str], str]:
         """The solution, the answer, and for a superlative its wording."""
@@ -199,14 +205,18 @@ class Questioner:
             usable = [ranking for ranking in self._rankings if self._covers(ranking.attribute, members)]
             if usable:
                 ranking, largest = rng.choice(usable), rng.random() < 0.5
-                values, pick = self._values[ranking.attribute], max if largest else min
-                scores = {node: pick(values[node]) for node in members if node in values}
-                best = pick(scores.values())
-                winners = {node for node, score in scores.items() if score == best}
-                if len(winners) == 1:
+                winners = self._best(ranking, largest, members)
+                by_shortcut = (self._best(ranking, largest, wider.difference(found.named)) for wider in found.shortcuts)
+                if len(winners) == 1 and all(map(winners.isdisjoint, by_shortcut)):
                     wording = ranking.most if largest else ranking.least
                     return Extreme(found.program, ranking.attribute, largest), winners, wording
         raise _Unsuitable
+
+    def _best(self, ranking: Ranking, largest: bool, members: set[str]) -> set[str]:
+        values, pick = self._values[ranking.attribute], max if largest else min
+        scores = {node: pick(values[node]) for node in members if node in values}
+        best = pick(scores.values())
+        return {node for node, score in scores.items() if score == best}
 
     def _covers(self, attribute: str, members: set[str]) -> bool:
         return len(self._values[attribute].keys() & members) >= max(3, 0.7 * len(members))

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator
 
-from agent_envs.envs.kg.program import ANYTHING, Entity, Extreme, Hop, Intersection, Program, named_entities
+from agent_envs.envs.kg.program import ANYTHING, Entity, Extreme, Hop, Intersection, Program, left_out
 
 NAMESPACE = "http://rdf.freebase.com/ns/"
 
@@ -42,7 +42,7 @@ def _distinct(variable: str, pattern: str) -> str:
 
 
 def _members(program: Program, variable: str, fresh: Iterator[str]) -> str:
-    filters = "".join(f" FILTER({variable} != {iri(entity)})" for entity in sorted(named_entities(program)))
+    filters = "".join(f" FILTER({variable} != {iri(entity)})" for entity in sorted(left_out(program)))
     return _pattern(program, variable, fresh) + filters
 
 

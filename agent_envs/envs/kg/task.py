@@ -42,6 +42,8 @@ class Task:
     source: str
     #: A generated task brings its own world.
     world: World | None = None
+    #: Entities of the question that are also its answer, and so must stay in results.
+    staying: frozenset[str] = frozenset()
 
     @property
     def family(self) -> str:

@@ -1,7 +1,7 @@
 """The seven tools and the variables of one episode, over any graph."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
 from agent_envs.core.actions import Action, Call, Param
@@ -50,10 +50,11 @@ def _illegal(reason: str) -> Rejected:
 class Toolbox:
     """Checks and runs calls. `strict` adds the paper's demands: list before use, equal types, no `g.` ids."""
 
-    def __init__(self, world: World, entities: Mapping[str, str], strict: bool) -> None:
+    def __init__(self, world: World, entities: Mapping[str, str], strict: bool, staying: Collection[str] = ()) -> None:
         self.world = world
         self.entities = entities
         self.strict = strict
+        self._staying = staying
         self.variables: list[Program] = []
         #: What each listing tool has shown, by tool and argument.
         self.shown: dict[tuple[str, Program], list[str]] = {}
@@ -76,6 +77,10 @@ class Toolbox:
         if call.name == "count":
             return self._creation(Count(source))
         return partial(self._show, call.name, source)
+
+    def entity(self, entity_id: str) -> Entity:
+        """The starting point with this id."""
+        return Entity(entity_id, entity_id in self._staying)
 
     def variable(self, text: str) -> Program:
         """The variable that a reference such as `#2` names."""
@@ -106,7 +111,7 @@ class Toolbox:
         entity = entity or text
         if self.strict and entity.startswith("g."):
             raise _illegal("Under the paper's rules, an entity whose id starts with g. cannot be used.")
-        return Entity(entity)
+        return self.entity(entity)
 
     def _listed(self, tool: str, source: Program, name: str) -> str:
         if self.strict and (tool, source) not in self.shown:

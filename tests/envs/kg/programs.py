@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from agent_envs.envs.kg.program import Entity, Extreme, Hop, Intersection, named_entities, size
+from agent_envs.envs.kg.program import Entity, Extreme, Hop, Intersection, left_out, size
 
 
 def random_program(rng, world, entities):
@@ -41,7 +41,7 @@ class SetAlgebra:
         return self.facts[node].get(name, set())
 
     def members(self, program):
-        return self.reach(program) - named_entities(program)
+        return self.reach(program) - left_out(program)
 
     def reach(self, program):
         match program:

@@ -5,7 +5,7 @@ import subprocess
 import time
 from contextlib import ExitStack, contextmanager
 
-MAX_ROWS = 10_000
+MAX_ROWS = 500
 _SETTINGS = """\
 [Database]
 DatabaseFile = graph.db
@@ -56,7 +56,7 @@ def serving(triples, max_rows=MAX_ROWS):
         server = subprocess.Popen(["virtuoso-t", "+foreground"], cwd=folder, stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + 300
-        while "Server online at" not in log.read_text().replace("HTTP server online", ""):
+        while "Server online at" not in log.read_text():
             assert server.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
         load = f"exec=ld_dir('.', '{triples.name}', 'urn:graph'); rdf_loader_run();"
