@@ -110,7 +110,8 @@ def _contents(
 ) -> dict[str, tuple[str, ...]]:
     inside: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for thing, holder in sorted(pairs):
-        inside[names[holder]][names[thing]] = kinds[names[thing]]
+        if thing != holder:  # Some games put a pan inside itself, which ALFWorld does not show.
+            inside[names[holder]][names[thing]] = kinds[names[thing]]
     return {holder: tuple(inside.get(holder, ())) for holder in holders}
 
 

@@ -60,7 +60,7 @@ def kitchen(games):
     traits |= {"pickupable": [*apples, "Knife", "Bowl", "Egg"], "toggleable": ["Lamp"], "isReceptacleObject": ["Bowl"]}
     traits |= {"openable": ["Fridge", "Microwave", "Drawer_bar_a", "Drawer_bar_b"]}
     facts += [f"{trait} {identifier(name)}" for trait, names in traits.items() for name in names]
-    facts += ["inReceptacleObject Knife_bar_0 Bowl_bar_0"]
+    facts += ["inReceptacleObject Knife_bar_0 Bowl_bar_0", "inReceptacleObject Bowl_bar_0 Bowl_bar_0"]
     goal = "(heatable ?o) (isHot ?o) (inReceptacle ?o ?r) (objectType ?o AppleType) (receptacleType ?r ShelfType)"
     problem = f"""(define (problem small) (:domain alfred)
         (:init {" ".join(f"({fact})" for fact in facts)})
