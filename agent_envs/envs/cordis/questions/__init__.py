@@ -1,0 +1,1 @@
+"""cordis/Questions-v0: one-turn questions about what a teardown does."""
