@@ -38,7 +38,6 @@ _COMPARISONS: dict[str, Callable[[str, str], bool]] = {
     "size-match": lambda answer, key: _size(answer) == _size(key),
     "containing": lambda answer, key: _text(key) in _text(answer),
     "in": lambda answer, key: bool(_text(answer)) and _text(answer) in _text(key),
-    "any-line": lambda answer, key: _text(answer) in _text(key).split("\n"),
 }
 _PAPER_COMPARISONS = _COMPARISONS | {
     "size-match": lambda answer, key: _paper_size(answer) == _paper_size(key),

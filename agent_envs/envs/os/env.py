@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from agent_envs import sandbox
@@ -64,10 +64,9 @@ class OSEnv(ShellEnv[Task]):
         if self.tasks_path is None:
             return not self.generated
         try:
-            self.open_box(full=True)
+            self.new_box(full=True).close()
         except SetupError:
             return False
-        self.close_box()
         return True
 
     def _set_up(self, task: Task) -> None:
@@ -94,7 +93,8 @@ class OSEnv(ShellEnv[Task]):
         return sorted(entry._replace(mtime=0, size=0) if entry.kind == "dir" else entry for entry in entries)
 
     def _pursue(self, goal: Task) -> None:
-        self._goal = replace(goal, grader=goal.grader.prepared(self.box))
+        open_twin = partial(self.new_box, full=self._uses_full_image)
+        self._goal = replace(goal, grader=goal.grader.prepared(self.box, open_twin))
         self._solution_steps_done = 0
         self._solution_output = ""
 

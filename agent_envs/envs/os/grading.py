@@ -1,6 +1,7 @@
 """The two kinds of evaluation in AgentBench's task files: `match` and `check`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -32,6 +33,26 @@ class Match(Grader):
         return re.search(self.expected, answer) is not None if self.regex else answer == self.expected
 
 
+class _ToolGuard:
+    """Notices when the agent has swapped a program or library that a check could run. A new mode or owner is fine."""
+
+    def __init__(self, box: Sandbox, open_twin: Callable[[], Sandbox]) -> None:
+        self._after_set_up = {path: _content(box, path) for path in box.altered_tools()}
+        self._open_twin = open_twin
+
+    def intact(self, box: Sandbox) -> bool:
+        if any(_content(box, path) != content for path, content in self._after_set_up.items()):
+            return False
+        if not (touched := box.altered_tools() - self._after_set_up.keys()):
+            return True
+        with self._open_twin() as twin:
+            return all((data := box.read(path)) is not None and data == twin.read(path) for path in touched)
+
+
+def _content(box: Sandbox, path: str) -> list[tuple[str, str, bytes | None]]:
+    return [(entry.path, entry.target, entry.data) for entry in box.snapshot(path).values()]
+
+
 @dataclass(frozen=True)
 class Checks(Grader):
     """Steps that must all succeed. Each gets the answer and the output of the steps before it as arguments.
@@ -45,7 +66,7 @@ class Checks(Grader):
     key_after_acting: bool = False
     paper: bool = False
     _key: Result | None = None
-    _altered_by_set_up: frozenset[str] = frozenset()
+    _guard: _ToolGuard | None = None
 
     @property
     def runs_reference_first(self) -> bool:
@@ -55,16 +76,12 @@ class Checks(Grader):
     def _late_steps(self) -> tuple[Script | Checker, ...]:
         return (self.reference, *self.steps) if self.reference and self.key_after_acting else self.steps
 
-    @property
-    def _runs_scripts_late(self) -> bool:
-        return any(isinstance(step, Script) for step in self._late_steps)
-
-    def prepared(self, box: Sandbox) -> Self:
+    def prepared(self, box: Sandbox, open_twin: Callable[[], Sandbox]) -> Self:
         key = self.reference.run(box) if self.reference and self.runs_reference_first else None
         if key is not None and key.exit_code != 0 and not self.paper:
             raise UnplayableTask(f"The script that computes the answer failed: {failure(key)}")
-        altered = box.altered_tools() if self._runs_scripts_late else frozenset()
-        return replace(self, _key=key, _altered_by_set_up=altered)
+        runs_scripts_late = any(isinstance(step, Script) for step in self._late_steps)
+        return replace(self, _key=key, _guard=_ToolGuard(box, open_twin) if runs_scripts_late else None)
 
     def known_answer(self) -> str | None:
         return None if self._key is None else self._key.output.strip()
@@ -78,7 +95,7 @@ class Checks(Grader):
         return self._tools_intact(box) and self._steps_succeed(box, arguments) and self._tools_intact(box)
 
     def _tools_intact(self, box: Sandbox) -> bool:
-        return not self._runs_scripts_late or box.altered_tools() <= self._altered_by_set_up
+        return self._guard is None or self._guard.intact(box)
 
     def _steps_succeed(self, box: Sandbox, arguments: list[str]) -> bool:
         for step in self._late_steps:

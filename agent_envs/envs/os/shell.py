@@ -101,12 +101,16 @@ class ShellEnv(TextEnv[TaskT]):
         return self._box
 
     def open_box(self, *, full: bool = False, directory: str = HOME) -> Sandbox:
-        """Replace the sandbox with a fresh one. `full` asks for the image with users, sudo and Python."""
+        """Replace the episode's sandbox with a fresh one. `full` asks for the image with users, sudo and Python."""
         self.close_box()
-        self._box = sandbox.open_sandbox(
+        self._box = self.new_box(full=full, directory=directory)
+        return self._box
+
+    def new_box(self, *, full: bool, directory: str = HOME) -> Sandbox:
+        """A sandbox with this environment's options, which the caller closes."""
+        return sandbox.open_sandbox(
             backend=self.backend, full=full, image=self.image, runtime=self.runtime, limits=self.limits, cwd=directory
         )
-        return self._box
 
     def close_box(self) -> None:
         if self._box is not None:

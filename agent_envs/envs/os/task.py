@@ -1,5 +1,6 @@
 """What a task is, whether it is official, generated or the user's own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -48,8 +49,8 @@ class Grader:
         """Whether `prepared` runs a script, which may leave traces."""
         return False
 
-    def prepared(self, box: Sandbox) -> Self:
-        """This grader with all that it must learn before the agent acts."""
+    def prepared(self, box: Sandbox, open_twin: Callable[[], Sandbox]) -> Self:
+        """This grader with all that it must learn before the agent acts. `open_twin` gives an untouched sandbox."""
         return self
 
     def known_answer(self) -> str | None:

@@ -25,8 +25,6 @@ NAMES = ("integer-match", "string-match", "size-match", "containing", "in")
         ("size-match", "551MB", "551M", False, True),
         ("size-match", "1.5 GiB", "1536M", False, True),
         ("size-match", "4", "4K", False, False),
-        ("any-line", "17", "4\n17\n", True, True),
-        ("any-line", "1", "4\n17\n", False, False),
     ],
 )
 def test_verdicts(name, answer, key, paper, corrected):

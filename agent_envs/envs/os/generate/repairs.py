@@ -40,8 +40,7 @@ def _repair(d: Draw, programs: Sequence[_Program]) -> Iterator[Goal]:
             f"Something is wrong with {path}. Once mended, the output of {call} has to be {program.purpose}",
         )
         request += " It must exit with status 0, and it will be tested on other inputs."
-        request += f" There is a sample input at {d.root}/sample." if sample.files else ""
-        # The space in the path catches unquoted arguments.
+        request += f" Their paths may hold spaces. A sample is at {d.root}/sample." if sample.files else ""
         cases = tuple(program.case(f"/tmp/{d.noun()} {d.rng.getrandbits(40):x}") for _ in range(_HIDDEN_CASES))
         rewrite = f"cat > {path} <<'EOF'\n#!/bin/bash\n{program.code}EOF\nchmod +x {path}"
         yield Goal(request, ScriptPasses(path, cases), (f"cat {path}", rewrite))
