@@ -63,7 +63,7 @@ _THEMES = (
 _PLACE = text("City, Near, Town", "in {}", CITIES)
 _ALERT = (
     text("Send to, Alert email", "sent to {}", EMAILS),
-    choice("How often?, Frequency", "sent {}", "Hourly, Daily, Weekly, Monthly"),
+    choice("How often?, Frequency", "repeating {}", "Hourly, Daily, Weekly, Monthly"),
 )
 _SHORTLIST_WORDINGS = (
     "Search for {query}, and add {goal} to my shortlist.",
@@ -87,7 +87,10 @@ class SearchSite(Site):
     def __init__(self, draw: Draw) -> None:
         rng = draw.rng
         theme = draw.one(_THEMES)
-        fields = [_PLACE, *(choice(label, f"with {label.lower()} {{}}", values) for label, values in theme.filters)]
+        fields = [
+            _PLACE,
+            *(choice(label, f"with {label.lower()} set to {{}}", values) for label, values in theme.filters),
+        ]
         asked = rng.sample(fields, draw.by_level(1, 2, 2, 3, 3))
         self.filters = [_filter(draw, field, field in asked) for field in draw.shuffled(fields)]
         #: The filters from this index on are folded away.

@@ -14,7 +14,7 @@ from agent_envs.envs.web.sites.words import Draw
 Query = Mapping[str, str]
 Record = dict[str, str]
 
-_COOKIE_PHRASES = ("{} first.", "When asked, choose {}.", "On the cookie notice, pick {}.", "Begin with {}.")
+_COOKIE_PHRASES = ("Click {} first.", "When asked, choose {}.", "On the cookie notice, pick {}.", "Begin with {}.")
 
 
 class View(NamedTuple):
