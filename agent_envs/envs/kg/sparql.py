@@ -24,7 +24,8 @@ def properties_query(program: Program, *, counted: bool = False) -> str:
 
 def count_query(program: Program, among: Iterable[str] | None = None) -> str:
     """The number of members, or of those in `among`, as `?result`."""
-    condition = "" if among is None else f" FILTER(?x IN ({', '.join(map(iri, among))}))"
+    # Virtuoso 7.2 turns a list of one into a constant, and can then fail with an internal error. So add a filler.
+    condition = "" if among is None else f" FILTER(?x IN ({', '.join(map(iri, [*among, 'nothing']))}))"
     return f"SELECT (COUNT(DISTINCT ?x) AS ?result) WHERE {{ {_members(program, '?x', _variables())}{condition} }}"
 
 
