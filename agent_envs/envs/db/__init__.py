@@ -1,0 +1,1 @@
+"""AgentBench's database environment: answer questions about tables, or change them, in MySQL."""

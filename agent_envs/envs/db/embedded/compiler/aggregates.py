@@ -1,0 +1,102 @@
+"""Aggregate functions, over a group or a window."""
+
+import math
+
+from sqlglot import exp
+
+from agent_envs.envs.db.embedded import types
+from agent_envs.envs.db.embedded.compiler.coercion import as_number, as_text, collated, literal_sql
+from agent_envs.envs.db.embedded.compiler.operators import DIVISION_PLACES, calculate
+from agent_envs.envs.db.embedded.compiler.scope import (
+    FIELDS,
+    GROUP,
+    HAVING,
+    ORDER,
+    Scope,
+    Value,
+    translate,
+    translates,
+)
+from agent_envs.envs.db.embedded.errors import Malformed, error
+from agent_envs.envs.db.embedded.functions import aggregates, numbers
+from agent_envs.envs.db.embedded.parsing import Node, function_name
+from agent_envs.envs.db.engine import NotEmulated
+
+_SPREADS = {"STD", "STDDEV", "STDDEV_POP", "STDDEV_SAMP", "VARIANCE", "VAR_POP", "VAR_SAMP"}
+NAMES = frozenset({"COUNT", "SUM", "AVG", "MIN", "MAX", *_SPREADS})
+
+
+@translates(exp.GroupConcat)
+def aggregate(node: Node, scope: Scope) -> Value:
+    if scope.clause == GROUP:
+        raise error(1056, function_name(node))
+    if scope.in_aggregate or scope.clause not in (FIELDS, HAVING, ORDER):
+        raise error(1111)
+    scope.in_aggregate = True
+    value = _group_concat(node, scope) if type(node) is exp.GroupConcat else summarise(node, scope, "")
+    scope.in_aggregate, scope.aggregated = False, True
+    return value
+
+
+def summarise(node: Node, scope: Scope, over: str) -> Value:
+    """The aggregate itself. `over` is its window, if it has one."""
+    name, arguments = function_name(node), node.expressions
+    distinct = "DISTINCT " if arguments and type(arguments[0]) is exp.Distinct else ""
+    if distinct and over:
+        raise error(1235, "<window function>(DISTINCT ..)")
+    if distinct:
+        arguments = [*arguments[0].expressions, *arguments[1:]]
+    if len(arguments) != 1 and not (arguments and distinct and name == "COUNT"):
+        raise Malformed("," if arguments else ")")
+    if name == "COUNT" and type(arguments[0]) is exp.Star and not distinct:
+        return Value(f"count(*){over}", types.INTEGER)
+    value, *others = (translate(argument, scope) for argument in arguments)
+    if others:
+        value = Value(
+            "(" + "||char(0x3000,35,0x3000)||".join(as_text(v, scope) for v in (value, *others)) + ")", types.TEXT
+        )
+    if name == "COUNT":
+        return Value(f"count({distinct}{collated(value)}){over}", types.INTEGER)
+    if name in ("MIN", "MAX"):
+        return Value(f"{name}({collated(value)}){over}", value.type)
+    number = as_number(value, scope)
+    if name in _SPREADS:
+        return _spread(name, number.sql, over, scope)
+    total, count = f"sum({distinct}{number.sql}*1.0){over}", f"count({distinct}{number.sql}){over}"
+    if number.type.kind not in types.EXACT_NUMBERS:
+        return Value(total if name == "SUM" else f"avg({distinct}{number.sql}){over}", types.DOUBLE)
+    exact_total = Value(scope.call(numbers.tidy, total), types.decimal(number.type.scale))
+    if name == "SUM":
+        return exact_total
+    mean = calculate("/", exact_total, Value(count, types.INTEGER), scope)
+    return Value(mean.sql, types.decimal(number.type.scale + DIVISION_PLACES))
+
+
+def _spread(name: str, number: str, over: str, scope: Scope) -> Value:
+    sample = int(name.endswith("SAMP"))
+    if over:
+        count, mean = f"count({number}){over}", f"avg({number}){over}"
+        variance = f"max((avg({number}*1.0*{number}){over}-{mean}*{mean})*{count}/({count}-{sample}),0.0)"
+    else:
+        variance = scope.call(aggregates.Variance, number, sample)
+    return Value(scope.call(math.sqrt, variance) if name.startswith("STD") else variance, types.DOUBLE)
+
+
+def _group_concat(node: Node, scope: Scope) -> Value:
+    subject, order = node.this, []
+    if type(subject) is exp.Order:
+        subject, order = subject.this, subject.expressions
+    distinct = type(subject) is exp.Distinct
+    value = translate(subject.expressions[0] if distinct and subject.expressions else subject, scope)
+    keys = [(value if item.this.is_int else translate(item.this, scope), item.args.get("desc")) for item in order]
+    if distinct and not keys:
+        keys = [(value, False)]
+    if value.type.exact and distinct:
+        raise NotEmulated("GROUP_CONCAT(DISTINCT) under this collation")
+    directions = "".join(("AD" if key.type == types.TEXT else "ad")[bool(descending)] for key, descending in keys)
+    separator = node.args.get("separator")
+    if separator is not None and not separator.is_string:
+        raise Malformed(separator.name)
+    settings = (literal_sql(separator.this if separator else ","), int(distinct), f"'{directions}'")
+    sql = scope.call(aggregates.GroupConcat, as_text(value, scope), *settings, *(key.sql for key, _ in keys))
+    return Value(sql, types.TEXT)

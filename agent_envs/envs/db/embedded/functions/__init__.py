@@ -1,0 +1,1 @@
+"""MySQL's functions and conversions, as Python functions that SQLite calls."""

@@ -1,0 +1,79 @@
+"""The aggregates that SQLite lacks."""
+
+from typing import Any
+
+from agent_envs.envs.db.embedded.collation import sort_key
+from agent_envs.envs.db.embedded.errors import error
+from agent_envs.envs.db.embedded.runtime import Meter
+
+_GROUP_CONCAT_BYTES = 1024
+
+
+class OnlyRow:
+    """The value of a scalar subquery."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        self.values: list[Any] = []
+
+    def step(self, value: Any) -> None:
+        if self.values:
+            self.meter.failure = error(1242)
+            raise ValueError("a second row")
+        self.values.append(value)
+
+    def finalize(self) -> Any:
+        return self.values[0]
+
+
+class Variance:
+    """Welford's recurrence, which MySQL uses too, so that the last digits agree."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.count = self.sample = 0
+        self.mean = self.squares = 0.0
+
+    def step(self, value: float | None, sample: int) -> None:
+        if value is not None:
+            self.count, self.sample = self.count + 1, sample
+            distance = float(value) - self.mean
+            self.mean += distance / self.count
+            self.squares += distance * (float(value) - self.mean)
+
+    def finalize(self) -> float | None:
+        return self.squares / (self.count - self.sample) if self.count > self.sample else None
+
+
+class GroupConcat:
+    """`directions` has a letter for each sort key: a or d, in capitals for text under the default collation."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        self.items: dict[object, tuple[Any, ...]] = {}
+        self.separator = self.directions = ""
+
+    def step(self, text: str | None, separator: str, distinct: int, directions: str, *keys: Any) -> None:
+        if text is not None:
+            self.separator, self.directions = separator, directions
+            self.items.setdefault(sort_key(text) if distinct else len(self.items), (text, *keys))
+
+    def finalize(self) -> str | None:
+        items = list(self.items.values())
+        if self.directions:
+            items.reverse()  # Among equal keys, MySQL puts the later row first.
+        for index, direction in reversed(list(enumerate(self.directions, 1))):
+            items.sort(key=lambda item: _key(item[index], direction.isupper()), reverse=direction in "dD")
+        separator = self.separator[:_GROUP_CONCAT_BYTES]
+        joined = separator.join(item[0][:_GROUP_CONCAT_BYTES] for item in items[: _GROUP_CONCAT_BYTES + 1]).encode()
+        text = joined[:_GROUP_CONCAT_BYTES].decode(errors="ignore")
+        self.meter.width = max(self.meter.width, len(text))
+        if len(joined) > _GROUP_CONCAT_BYTES and self.meter.strict:
+            self.meter.failure = error(1260)
+            raise ValueError("cut short")
+        return text if items else None
+
+
+def _key(value: Any, collated: bool) -> tuple[int, Any]:
+    if isinstance(value, str):
+        return 2, sort_key(value) if collated else value
+    return (0, 0) if value is None else (1, value)

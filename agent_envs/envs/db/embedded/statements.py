@@ -1,0 +1,88 @@
+"""Runs one of the agent's statements."""
+
+import re
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from agent_envs.envs.db.embedded import definitions, show, types, words, writes
+from agent_envs.envs.db.embedded.catalog import Catalog
+from agent_envs.envs.db.embedded.compiler import queries
+from agent_envs.envs.db.embedded.compiler.scope import Scope, Statement
+from agent_envs.envs.db.embedded.errors import Malformed, error
+from agent_envs.envs.db.embedded.parsing import Node, check_syntax, locate, parse, syntax_error
+from agent_envs.envs.db.embedded.runtime import Runtime
+from agent_envs.envs.db.engine import DATABASE, MAX_OBSERVATION, NotEmulated, Row, SqlError
+
+_CHANGES: dict[type, Callable[[Node, Scope], None]] = {
+    exp.Insert: writes.insert,
+    exp.Update: writes.update,
+    exp.Delete: writes.delete,
+    exp.Create: definitions.create,
+    exp.Alter: definitions.alter,
+    exp.TruncateTable: definitions.truncate,
+    exp.Drop: definitions.drop,
+}
+_FIRST_WORD = re.compile(r"\s*+([A-Za-z]*+)")
+# Every statement is committed, so transactions change nothing.
+_NO_EFFECT = re.compile(
+    rf"""\s*+(?:START\s+TRANSACTION|(?:BEGIN|COMMIT|ROLLBACK)(?:\s+WORK)?|USE\s+`?{DATABASE}`?
+    |SET\s+(?:NAMES\s+'?utf8mb4'?|(?:SESSION\s+)?(?:SQL_SAFE_UPDATES\s*=\s*0|(?:FOREIGN_KEY_CHECKS|AUTOCOMMIT)\s*=\s*[01]))
+    )[\s;]*+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Statements that are another one under a different first word. With no keys, REPLACE only inserts.
+_SYNONYMS = {"REPLACE": "INSERT", "TABLE": "SELECT * FROM", "DESC": "DESCRIBE"}
+_NOT_PARSED = {"BEGIN", "COMMIT", "ROLLBACK", "SET", "START", *words.OTHER_STATEMENTS}
+_SHORTEST_ROW = len("(1,), ")
+
+
+def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
+    """The rows of the result, as far as an observation can show them."""
+    first = _FIRST_WORD.match(sql)
+    assert first is not None
+    word = first[1].upper()
+    if word in _SYNONYMS:
+        sql = _SYNONYMS[word] + sql[first.end() :]
+    elif word in _NOT_PARSED or word in ("USE", "LOAD"):
+        return _unparsed(word, sql)
+    runtime.meter.start()
+    tree = parse(sql)
+    try:
+        try:
+            return _run(tree, sql, Scope(Statement(runtime, catalog)))
+        except SqlError:
+            check_syntax(tree)
+            raise
+    except Malformed as malformed:
+        raise locate(sql, malformed) from None
+    except RecursionError:
+        raise NotEmulated("a statement nested this deeply") from None
+
+
+def _unparsed(word: str, sql: str) -> list[Row]:
+    if _NO_EFFECT.fullmatch(sql):
+        return []
+    if ";" in sql.rstrip("; \t\r\n"):
+        raise syntax_error(sql, sql.index(";") + 1)
+    if word == "USE":
+        raise error(1044, "another database")
+    raise error(1227) if word == "LOAD" else NotEmulated(f"this {word} statement")
+
+
+def _run(tree: Node, sql: str, scope: Scope) -> list[Row]:
+    kind = type(tree)
+    if kind is exp.Select or kind is exp.Subquery or kind in queries.SET_OPERATIONS:
+        query = queries.query(tree, scope, nested=False)
+        rows = scope.statement.runtime.run(query.sql, MAX_OBSERVATION // _SHORTEST_ROW + 2)
+        if all(type_ is types.TEXT for type_ in query.types):
+            return rows
+        return [tuple(map(types.present, row, query.types)) for row in rows]
+    if kind in _CHANGES:
+        _CHANGES[kind](tree, scope)
+        return []
+    if kind is exp.Describe:
+        return show.describe(tree, scope.statement.catalog)
+    if kind is exp.Show:
+        return show.show(tree, scope.statement.catalog)
+    raise syntax_error(sql, 0)
