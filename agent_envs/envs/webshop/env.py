@@ -18,7 +18,7 @@ from agent_envs.envs.webshop import official, upstream
 from agent_envs.envs.webshop.generate import change_option, generate_task
 from agent_envs.envs.webshop.goals import Task
 from agent_envs.envs.webshop.nouns import SPACY_MODEL, Tagger, choose_tagger, spacy_is_installed
-from agent_envs.envs.webshop.pages import Item, Start
+from agent_envs.envs.webshop.pages import SEARCH, Item, Start
 from agent_envs.envs.webshop.reference import shop_by_key, shop_by_sight
 from agent_envs.envs.webshop.reward import Grade, Purchase, attainable, grade_as_paper, grade_corrected, grade_exactly
 from agent_envs.envs.webshop.visit import CLICK_ACTION, SEARCH_ACTION, Visit, click_call, search_call
@@ -32,6 +32,7 @@ Its Features and Description pages tell what the title leaves out; "< Prev" goes
 - Clicking "Buy Now" ends the task. The purchase is scored on the type of product, its attributes, the options that \
 you chose and its price.
 You have {rounds} actions, buying included. If you buy nothing, you score 0."""
+_MAX_ARGUMENT_LENGTH = 10_000
 _RANDOM_SEARCH_RATE = 0.1
 _RANDOM_SEARCH_WORDS = 3
 
@@ -93,22 +94,25 @@ class WebShopEnv(TextEnv[Task]):
         return self._observation()
 
     def act(self, call: Call) -> Outcome:
-        on_start_page = isinstance(self.visit.page, Start)
-        if self.paper and call.arguments in ({"keywords": ""}, {"value": ""}):
-            return Outcome(self._observation(), failed=True)
+        (argument,) = call.arguments.values()
+        if not 0 < len(argument) <= _MAX_ARGUMENT_LENGTH:
+            return self._do_nothing(f"An action takes from 1 to {_MAX_ARGUMENT_LENGTH:,} characters.")
         if not self.visit.perform(call):
-            if self.paper:
-                return Outcome(self._observation(), failed=True)
-            label = excerpt(call.arguments["value"])
-            raise Rejected("invalid_action", f"This page has no {label!r} to click.\n\n{self._observation()}")
+            return self._do_nothing(f"This page has no {excerpt(argument)!r} to click.")
         if purchase := self.visit.purchase:
             self.grade = self._grade(purchase)
             receipt = f"You bought {purchase.product.asin}. {_selection(purchase.chosen)}"
             return Outcome(well_formed(receipt), done=True, score=self.grade.reward)
-        if on_start_page and call.name == CLICK_ACTION:
+        if isinstance(self.visit.page, Start) and argument.strip().lower() == SEARCH:
             hint = "" if self.paper else "The button does nothing by itself: use the search action with keywords.\n\n"
             return Outcome(hint + self._observation(), failed=True)
         return Outcome(self._observation())
+
+    def _do_nothing(self, reason: str) -> Outcome:
+        """Upstream shows the page again without a word."""
+        if self.paper:
+            return Outcome(self._observation(), failed=True)
+        raise Rejected("invalid_action", f"{reason}\n\n{self._observation()}")
 
     def _observation(self) -> str:
         page = self.visit.page

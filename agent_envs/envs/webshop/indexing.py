@@ -93,10 +93,10 @@ class IndexBuilder:
         first = len(self._lengths) - count
         keys = np.frombuffer(b"".join(self._pending), np.int32).astype(np.int64) * _BATCH_DOCUMENTS
         keys += np.repeat(np.arange(count), self._lengths[first:])
-        keys, frequencies = np.unique(keys, return_counts=True)
+        keys, counts = np.unique(keys, return_counts=True)
         terms, documents = np.divmod(keys, _BATCH_DOCUMENTS)
         starts = np.flatnonzero(np.diff(terms, prepend=-1, append=-1)).astype(np.int32)
-        frequencies = np.minimum(frequencies, np.iinfo(np.uint16).max).astype(np.uint16)
+        frequencies = np.minimum(counts, np.iinfo(np.uint16).max).astype(np.uint16)
         terms = terms[starts[:-1]].astype(np.int32)
         self._batches.append(_Batch(first, terms, starts, documents.astype(np.uint16), frequencies))
         self._pending.clear()

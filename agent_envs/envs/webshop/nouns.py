@@ -52,7 +52,7 @@ def _spacy_nouns(product: Product) -> list[str]:
 @cache
 def _spacy_pipeline() -> Any:
     try:
-        return require("spacy").load(SPACY_MODEL, exclude=["parser", "lemmatizer", "ner"])
+        return require("spacy").load(SPACY_MODEL, exclude=["lemmatizer", "ner"])
     except OSError as error:
         raise SetupError(f"spaCy's model is missing. Get it with: python -m spacy download {SPACY_MODEL}") from error
 

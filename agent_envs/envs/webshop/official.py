@@ -158,13 +158,18 @@ def _human_entries(path: Path, store: Store, *, all_in_catalogue: bool = False) 
     for asin, records in (pair for _, table in read_records(path) for pair in table.items()):
         place = f"{path}, {asin}"
         if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
-            raise InputError(f"{place}: expected a list of instructions under each ASIN, as in items_human_ins.json.")
+            raise InputError(
+                f"{place}: expected a list of instructions under each ASIN, as in items_human_ins.json. "
+                "To use products of your own, pass their folder."
+            )
         number = _product_number(asin, place, store) if all_in_catalogue else store.number(asin)
-        for record in records if number is not None else ():
+        if number is None:
+            continue
+        for record in records:
             if attributes := _strings(record, "instruction_attributes", place):
                 options = [("", value) for value in _strings(record, "instruction_options", place)]
                 instruction = _text(record, "instruction", place).strip(".")
-                entries.append(_Entry("human", asin, number or 0, instruction, attributes, options))
+                entries.append(_Entry("human", asin, number, instruction, attributes, options))
     return sorted(entries, key=lambda entry: entry.number)
 
 

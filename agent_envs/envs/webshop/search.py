@@ -68,7 +68,7 @@ class Index:
         common = sorted(common, key=self._ceiling, reverse=True)
         floor = _LEAST_SCORE
         while common:
-            floor = _raised_floor(scores, floor)
+            floor = _cut_off(scores[scores >= floor])
             close = scores >= floor - sum(map(self._ceiling, common))
             if np.count_nonzero(close) * _LOOKUP_COST < len(common[0].documents):
                 return self._look_up(scores, np.flatnonzero(close), common)
@@ -93,11 +93,6 @@ class Index:
 def _cut_off(scores: Weights) -> float:
     """The least score that is among the results."""
     return float(np.partition(scores, -MAX_RESULTS)[-MAX_RESULTS]) if len(scores) >= MAX_RESULTS else _LEAST_SCORE
-
-
-def _raised_floor(scores: Weights, floor: float) -> float:
-    """The cut-off of all scores, given a floor under it."""
-    return _cut_off(scores[scores >= floor])
 
 
 def tie_breakers(asins: list[str]) -> NDArray[np.int32]:

@@ -28,11 +28,11 @@ class _Level(NamedTuple):
 
 
 _LEVELS = {
-    1: _Level(facets=1, hidden_facets=0, options=1, decoys=0, visible_misses=4),
-    2: _Level(facets=2, hidden_facets=0, options=1, decoys=1, visible_misses=6),
+    1: _Level(facets=1, hidden_facets=0, options=1, decoys=0, visible_misses=6),
+    2: _Level(facets=2, hidden_facets=0, options=1, decoys=1, visible_misses=7),
     3: _Level(facets=2, hidden_facets=0, options=2, decoys=2, visible_misses=8),
-    4: _Level(facets=3, hidden_facets=1, options=1, decoys=1, visible_misses=10),
-    5: _Level(facets=4, hidden_facets=2, options=2, decoys=1, visible_misses=12),
+    4: _Level(facets=3, hidden_facets=1, options=1, decoys=1, visible_misses=9),
+    5: _Level(facets=4, hidden_facets=2, options=2, decoys=1, visible_misses=10),
 }
 
 

@@ -76,9 +76,11 @@ class Stockist:
         rng.shuffle(shown)
         traits = ", ".join([facts[facet] for facet in shown])
         # Sellers mention what their product is not, which lifts it in searches for that.
-        compared = rng.choice(shown)
-        other = self._other(all_facets[compared], facts[compared])
-        pitch = f"This {kind} listing: {traits}. {rng.choice(_COMPARISONS).format(other=other)}"
+        compared = rng.choice([facet for facet in shown if facet in wrong_facets] or shown)
+        other = (
+            request.facets[compared] if compared in wrong_facets else self._other(all_facets[compared], facts[compared])
+        )
+        pitch = f"Meet our latest {kind}. {rng.choice(_COMPARISONS).format(other=other)}"
         features = [f"{facet.capitalize()}: {value}" for facet, value in facts.items()]
         title = self._title(_TITLES, traits=traits, kind=kind, use=rng.choice(_USES))
         return self._listing(kind, title, pitch, features, tuple(facts.values()), missing_options, dear)
