@@ -79,10 +79,10 @@ def docker_engine():
     folder = Path(tempfile.mkdtemp(prefix="dockerd-"))
     host = f"unix://{folder}/socket"
     (folder / "daemon.json").write_text("{}")
-    # A private /run keeps it from finding, or disturbing, the machine's own containerd.
+    # A private /run keeps it from finding, or disturbing, the machine's own containerd, and holds its data.
     command = ["unshare", "--net", "--mount", "sh", "-c", 'mount -t tmpfs tmpfs /run && exec "$@"', "sh"]
     command += ["dockerd", "--host", host, "--bridge=none", "--iptables=false", "--ip6tables=false"]
-    command += [f"--data-root={folder}/data", f"--config-file={folder}/daemon.json"]
+    command += ["--data-root=/run/data", f"--config-file={folder}/daemon.json"]
     with (folder / "log").open("w") as log, mock.patch.dict(os.environ, DOCKER_HOST=host):
         engine = subprocess.Popen(command, stdout=log, stderr=log)
         try:

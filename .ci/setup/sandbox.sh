@@ -11,7 +11,9 @@ id agent-envs-test >/dev/null 2>&1 || useradd agent-envs-test
 rootfs=/var/tmp/agent-envs-tests/rootfs.tar
 if [[ ! -e $rootfs ]]; then
     mkdir -p "$(dirname "$rootfs")"
-    mmdebstrap --mode=unshare --variant=minbase --format=tar \
+    # Built in memory, since unpacking packages is slow on a busy disk.
+    unshare --mount sh -c 'mount -t tmpfs tmpfs /tmp && exec "$@"' sh \
+        mmdebstrap --mode=unshare --variant=minbase --format=tar \
         --include="$(xargs <agent_envs/sandbox/packages.txt)" bookworm - >"$rootfs.partial"
     mv "$rootfs.partial" "$rootfs"
 fi

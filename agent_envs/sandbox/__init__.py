@@ -2,6 +2,6 @@
 
 from agent_envs.sandbox.base import Sandbox
 from agent_envs.sandbox.choose import describe, diagnose, open_sandbox
-from agent_envs.sandbox.model import Entry, Limits, ProcessInfo, Result
+from agent_envs.sandbox.model import Entry, Limits, ProcessInfo, Result, WriteError
 
-__all__ = ["Entry", "Limits", "ProcessInfo", "Result", "Sandbox", "describe", "diagnose", "open_sandbox"]
+__all__ = ["Entry", "Limits", "ProcessInfo", "Result", "Sandbox", "WriteError", "describe", "diagnose", "open_sandbox"]

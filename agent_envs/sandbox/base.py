@@ -30,6 +30,7 @@ SNAPSHOT_ENTRIES = 20_000
 PROCESS_HEADROOM = 32
 
 _COMMAND_FOLDERS = ENVIRONMENT["PATH"].split(":")
+_SYSTEM_FOLDERS = {"/etc", "/etc/alternatives", "/usr", "/usr/local", *_COMMAND_FOLDERS}
 _SYSTEM_PREFIXES = ("/usr/lib", "/usr/local/lib", "/lib", "/etc/ld.so", "/etc/alternatives/", "/etc/python")
 
 
@@ -64,7 +65,7 @@ class Sandbox(ABC):
         if stopped in ("processes", "disk"):
             self.kill_all()
         elif stopped != "exit":
-            self.signal_group(process, "KILL")
+            self.kill(process)
         if process.at_end:
             process.close()
         else:
@@ -72,7 +73,10 @@ class Sandbox(ABC):
         return capture.result(process.poll(), "") if stopped == "exit" else capture.result(None, stopped)
 
     def write(self, entries: Iterable[Entry]) -> None:
-        """Create files, folders and links, in order, with any missing parents."""
+        """Create files, folders and links, in order, with any missing parents.
+
+        Raises WriteError if the disk is full or something is in the way, which can be the agent's doing.
+        """
         complete = []
         for entry in entries:
             default_mode = 0o755 if entry.kind == "dir" else 0o644
@@ -101,15 +105,26 @@ class Sandbox(ABC):
             if folder in _COMMAND_FOLDERS:
                 if not added or any(self._had_command(f"{known}/{name}") for known in _COMMAND_FOLDERS):
                     altered.add(path)
-            elif path.startswith(_SYSTEM_PREFIXES) or any(
-                f"{known}/".startswith(f"{path}/") for known in _COMMAND_FOLDERS
-            ):
+            elif path.startswith(_SYSTEM_PREFIXES) or path in _SYSTEM_FOLDERS:
                 altered.add(path)
         return frozenset(altered)
 
-    def signal_group(self, process: Process, name: str) -> None:
+    def interrupt(self, process: Process) -> None:
+        """Do what Ctrl-C does."""
         if process.pid:
-            self.signal(-process.pid, name)
+            self.signal(-process.pid, "INT")
+
+    def kill(self, process: Process) -> None:
+        """Kill a process's group and its descendants, of which some, such as `timeout`, have left the group."""
+        if not process.pid:
+            return
+        parents = {found.pid: found.parent for found in self.processes()}
+        self.signal(-process.pid, "KILL")
+        generation = [process.pid]
+        while generation := [pid for pid, parent in parents.items() if parent in generation]:
+            for pid in generation:
+                del parents[pid]
+                self.signal(pid, "KILL")
 
     def kill_all(self) -> None:
         """Kill every process at once, and wait until there is room for new ones."""

@@ -4,12 +4,16 @@ from dataclasses import dataclass, fields
 from math import inf
 from typing import Literal, NamedTuple
 
-from agent_envs.core.errors import InputError
+from agent_envs.core.errors import BackendError, InputError
 
 Kind = Literal["file", "dir", "symlink", "hardlink", "other"]
 Stop = Literal["", "time", "output", "processes", "disk", "exit", "refused"]
 
 DEFAULT_MTIME = 1_700_000_000
+
+
+class WriteError(BackendError):
+    """The sandbox works, but its files have no room or no place for what was to be written."""
 
 
 @dataclass(frozen=True)

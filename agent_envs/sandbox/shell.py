@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from agent_envs.sandbox.base import Sandbox
 
 _FLAGS = ["--noediting", "+H", "+o", "history", "-i"]
+_TOKEN = os.urandom(8).hex()
+_PRINT_MARKER = f"\\command printf '\\036%s:%d;' {_TOKEN} $?"
+_MARKER = re.compile(rb"\x1e%s:(\d{1,3});" % _TOKEN.encode())
 _INTERRUPT_SECONDS = 2.0
 _START_SECONDS = 30.0
 # Going through a spare descriptor makes bash restore its output after a command such as `exec >log`.
@@ -37,8 +40,6 @@ class Shell:
         self._login = False
         self._last_code = 0
         self._early_output = b""
-        self._prefix = os.urandom(8).hex()
-        self._marker = re.compile(rb"\x1e%s:(\d+);" % self._prefix.encode())
 
     def run(self, command: str, seconds: float) -> Result:
         if "\0" in command or len(command.encode(errors="replace")) > MAX_COMMAND_BYTES:
@@ -53,7 +54,7 @@ class Shell:
 
     def start(self, script: str, login: bool) -> Result:
         if self._process is not None:
-            self._sandbox.signal_group(self._process, "KILL")
+            self._sandbox.kill(self._process)
         self.close()
         self._login = login
         result = self._exchange("", _START_SECONDS)
@@ -69,19 +70,15 @@ class Shell:
 
     def _adopt_inner_shell(self, outer_pid: int) -> None:
         """A shell started by `su` is not interactive, may be sh, and on `exit` takes the pending marker with it."""
-        marker = self._print_marker()
-        become_bash = shlex.quote(f"{marker}; exec bash --norc {' '.join(_FLAGS)}")
-        line = f"case $- in *i*) {marker};; *) exec bash -c {become_bash};; esac\n"
+        become_bash = shlex.quote(f"{_PRINT_MARKER}; exec bash --norc {' '.join(_FLAGS)}")
+        line = f"case $- in *i*) {_PRINT_MARKER};; *) exec bash -c {become_bash};; esac\n"
         self._exchange(line, _START_SECONDS, marked=False)
-        self._exchange(f"[ $$ = {outer_pid} ] || trap {shlex.quote(marker)} EXIT\n", _START_SECONDS)
+        self._exchange(f"[ $$ = {outer_pid} ] || trap {shlex.quote(_PRINT_MARKER)} EXIT\n", _START_SECONDS)
 
     def close(self) -> None:
         if self._process is not None:
             self._process.close()
         self._process, self._last_code, self._early_output = None, 0, b""
-
-    def _print_marker(self) -> str:
-        return f"\\command printf '\\036%s:%d;' {self._prefix} $?"
 
     def _exchange(self, lines: str, seconds: float, *, then: str = "", marked: bool = True) -> Result:
         """Type the lines and a marker, and wait for the marker."""
@@ -92,8 +89,8 @@ class Shell:
         capture = Capture(self._sandbox, process, seconds)
         capture.add(STDOUT, self._early_output)
         if marked:
-            lines += f"{self._print_marker()}; {then}\n"
-        stopped = capture.wait(lines.encode(errors="replace"), self._marker)
+            lines += f"{_PRINT_MARKER}; {then}\n"
+        stopped = capture.wait(lines.encode(errors="replace"), _MARKER)
         self._early_output = capture.after_marker
         if stopped in ("", "exit"):
             stopped = self._sandbox.breach() or stopped
@@ -122,10 +119,10 @@ class Shell:
 
     def _interrupt(self, process: Process) -> bool:
         """Stop the command as Ctrl-C would, or else by force. Says whether the shell has survived."""
-        self._sandbox.signal_group(process, "INT")
-        if not Capture(self._sandbox, process, _INTERRUPT_SECONDS).wait(marker=self._marker):
+        self._sandbox.interrupt(process)
+        if not Capture(self._sandbox, process, _INTERRUPT_SECONDS).wait(marker=_MARKER):
             self._last_code, self._early_output = 130, b""
             return True
-        self._sandbox.signal_group(process, "KILL")
+        self._sandbox.kill(process)
         self.close()
         return False

@@ -16,7 +16,7 @@ from agent_envs.sandbox.base import Sandbox
 from agent_envs.sandbox.docker import archive
 from agent_envs.sandbox.docker.container import Container, Exec
 from agent_envs.sandbox.docker.engine import REPLY_SECONDS, engine_errors
-from agent_envs.sandbox.model import Entry, Limits, ProcessInfo, Stop
+from agent_envs.sandbox.model import Entry, Limits, ProcessInfo, Stop, WriteError
 from agent_envs.sandbox.process import Process, parse_processes
 
 _DISK_CHECK_SECONDS = 1.0
@@ -57,8 +57,12 @@ class DockerSandbox(Sandbox):
         return super().breach()
 
     def _write(self, entries: list[Entry]) -> None:
-        with engine_errors("write files"):
-            self._container.api.put_archive(self._container.id, "/", archive.pack(entries))
+        try:
+            with engine_errors("write files"):
+                self._container.api.put_archive(self._container.id, "/", archive.pack(entries))
+        except BackendError as error:
+            self._container.ask("ready")  # If the container is gone, that is the error to report.
+            raise WriteError(str(error)) from error
 
     def _snapshot(self, path: str) -> Iterable[Entry]:
         with engine_errors(f"read {path}"), self._request_archive("GET", path) as response:

@@ -51,7 +51,8 @@ class Container:
         answer = bytearray()
         deadline = time.monotonic() + REPLY_SECONDS
         with self._lock:
-            self._unsent += b"%s %s\n" % (token, request.encode())
+            # The first line end closes anything that the agent has written to the same stream.
+            self._unsent += b"\n%s %s\n" % (token, request.encode())
             while not answer.endswith(token + b"."):
                 if self._control.at_end or time.monotonic() > deadline:
                     raise BackendError("The container is closed or has died.")

@@ -55,7 +55,10 @@ def install_image(tarball: IO[bytes], name: str) -> str:
     """Import an open tarball and return its tag. An earlier image keeps the tag unless bash runs in this one."""
     api, tag = connect(), f"{REPOSITORY}:{checked_name(name)}"
     with engine_errors("import the tarball"):
-        outcome = json.loads(api.import_image_from_data(tarball).splitlines()[-1])
+        try:
+            outcome = json.loads(api.import_image_from_data(tarball).splitlines()[-1])
+        except require("docker").errors.APIError as error:
+            outcome = {"error": error.explanation}
         if "error" in outcome:
             raise InputError(f"This is not a usable root file system tarball: {outcome['error']}")
         image = outcome["status"]

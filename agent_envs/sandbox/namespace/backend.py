@@ -10,7 +10,7 @@ from pathlib import Path
 
 from agent_envs.core.errors import BackendError
 from agent_envs.sandbox import base
-from agent_envs.sandbox.model import Entry, Limits, ProcessInfo
+from agent_envs.sandbox.model import Entry, Limits, ProcessInfo, WriteError
 from agent_envs.sandbox.namespace import host
 from agent_envs.sandbox.namespace.client import CLIENT, Channel
 from agent_envs.sandbox.namespace.launcher.plan import Plan
@@ -59,7 +59,7 @@ class NamespaceSandbox(base.Sandbox):
         return int(self._channel.call("count_tasks"))
 
     def _write(self, entries: list[Entry]) -> None:
-        self._channel.call("write", [tuple(entry) for entry in entries])
+        self._channel.call("write", [tuple(entry) for entry in entries], error=WriteError)
 
     def _snapshot(self, path: str) -> Iterable[Entry]:
         return map(Entry._make, self._channel.call("snapshot", path, base.SNAPSHOT_BYTES, base.SNAPSHOT_ENTRIES))

@@ -39,10 +39,10 @@ class Channel:
             self.close()
             raise SetupError(host.explain(failure))
 
-    def call(self, *request: object, descriptors: Sequence[int] = ()) -> Any:
+    def call(self, *request: object, descriptors: Sequence[int] = (), error: type[Exception] = BackendError) -> Any:
         failure, value = self._exchange(request, descriptors)
         if failure:
-            raise BackendError(f"The sandbox could not {request[0]}: {failure}")
+            raise error(f"The sandbox could not {request[0]}: {failure}")
         return value
 
     def _exchange(self, request: object = None, descriptors: Sequence[int] = ()) -> Any:
@@ -83,8 +83,7 @@ class _Client:
         """End the launcher and every sandbox, and wait until they are gone."""
         if launcher := self._launcher:
             self.forget()
-            if launcher[0].wait():
-                host.remove_cgroups(launcher[0].pid)
+            launcher[0].wait()
 
     def forget(self) -> None:
         """Close this process's ends of all channels."""
@@ -111,6 +110,7 @@ class _Client:
 
 
 def _start_launcher() -> tuple["subprocess.Popen[bytes]", socket.socket]:
+    host.remove_abandoned_cgroups()
     ours, theirs = socket.socketpair()
     ours.setblocking(True)
     theirs.setblocking(True)

@@ -99,8 +99,8 @@ def hidden_folders() -> list[str]:
 
 @cache
 def _folders_in_usr(*folders: Path) -> list[str]:
-    python = [sys.prefix, sys.base_prefix, *site.getsitepackages(), Path(__file__).parents[2]]
-    candidates = ["/usr/local", "/usr/src", os.path.expanduser("~"), *python, *folders]
+    python = [sys.prefix, sys.base_prefix, *site.getsitepackages(), str(Path(__file__).parents[2])]
+    candidates = ["/usr/local", "/usr/src", os.path.expanduser("~"), *python, *map(str, folders)]
     resolved = sorted({os.path.realpath(path) for path in candidates})
     return [path for path in resolved if path.startswith("/usr/") and path not in ("/usr/bin", "/usr/sbin", "/usr/lib")]
 
@@ -110,12 +110,14 @@ def cgroup_parent() -> str:
     return _usable_cgroup(os.environ.get("AGENT_ENVS_CGROUP"))
 
 
-def remove_cgroups(launcher: int) -> None:
-    """Remove what a launcher has left because it was killed."""
+def remove_abandoned_cgroups() -> None:
+    """Remove the empty cgroups of launchers that were killed before they could clean up."""
     if parent := cgroup_parent():
-        for folder in Path(parent).glob(f"{CGROUP_PREFIX}{launcher}-*"):
-            with suppress(OSError):
-                folder.rmdir()
+        for folder in Path(parent).glob(f"{CGROUP_PREFIX}[0-9]*-*"):
+            launcher = folder.name.split("-")[-2]
+            if not Path("/proc", launcher).exists():
+                with suppress(OSError):
+                    folder.rmdir()
 
 
 @cache

@@ -79,7 +79,7 @@ def install_image(tarball: IO[bytes], name: str) -> Path:
     with FileLock(link.with_name(f".{name}.lock")):
         folder = Path(tempfile.mkdtemp(dir=versions))
         try:
-            digest = hashlib.file_digest(tarball, "sha256").hexdigest()  # type: ignore[arg-type]
+            digest = hashlib.file_digest(tarball, "sha256").hexdigest()  # type: ignore[call-overload]
             os.lseek(tarball.fileno(), 0, os.SEEK_SET)
             if failure := _unpack(folder / "root", ids, tarball):
                 raise InputError(f"This is not a usable root file system tarball (plain, gzip, bzip2 or xz): {failure}")

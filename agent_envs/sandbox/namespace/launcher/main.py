@@ -79,6 +79,7 @@ class Launcher:
 
 def _become_init(plan: Plan, channel: socket.socket, cgroup: Cgroup | None) -> NoReturn:
     try:
+        os.dup2(0, 2)  # From the host's terminal to /dev/null.
         os.closerange(3, channel.fileno())
         os.closerange(channel.fileno() + 1, _DESCRIPTOR_CEILING)
         channel.set_inheritable(False)

@@ -55,7 +55,11 @@ class Root:
         pending = [""]
         while pending:
             folder = pending.pop()
-            descriptor = os.open(f".{folder}", os.O_RDONLY | os.O_NOFOLLOW, dir_fd=self._layers[1])
+            try:
+                descriptor = os.open(f".{folder}", os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=self._layers[1])
+            except OSError:  # A running job has just replaced it.
+                found[folder] = False
+                continue
             try:
                 # An opaque folder has replaced what the image has at its path.
                 if "user.overlay.opaque" in os.listxattr(descriptor) and self.in_image(folder):
