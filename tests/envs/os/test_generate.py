@@ -97,6 +97,11 @@ def test_every_drawn_fault_breaks_the_script(env, submit, family):
         assert submit(env) == 0
 
 
+def test_blocking_the_hidden_inputs_is_a_loss_and_not_an_error(env, submit):
+    start(env, repairs.repair_total)
+    assert submit(env, "cat /dev/zero > /root/filler; rm -rf /tmp; touch /tmp") == 0
+
+
 def test_a_script_that_prints_the_samples_result_fails(env, submit):
     task = start(env, repairs.repair_file_count)
     path = task.grader.path

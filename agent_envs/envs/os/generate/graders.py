@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_envs.envs.os.checkers import Checker
 from agent_envs.envs.os.task import Grader
-from agent_envs.sandbox import Entry, Sandbox
+from agent_envs.sandbox import Entry, Sandbox, WriteError
 
 Tree = dict[str, Entry]
 #: An entry (its mode is free if None), or a test of a regular file's bytes.
@@ -84,7 +84,10 @@ class ScriptPasses(Grader):
 
     def passes(self, box: Sandbox, answer: str | None) -> bool:
         for case in self.cases:
-            box.write(case.files)
+            try:
+                box.write(case.files)
+            except WriteError:
+                return False  # The agent filled the disk or blocked the path, which is no fault of the backend.
             result = box.execute([self.path, *case.arguments], _CASE_SECONDS)
             if result.exit_code != 0 or _words(result.output) != _words(case.output):
                 return False

@@ -89,7 +89,8 @@ def repair_file_count(d: Draw) -> Iterator[Goal]:
     def program(extension: str) -> _Program:
         def case(path: str) -> Case:
             nested = f"{path}/{d.stem()}.{extension}"
-            paths = [d.new_path([path, nested], extensions) for _ in range(d.rng.randint(2, 14))]
+            amounts = zip(extensions, d.rng.sample(range(0, 12, 2), 2), strict=True)  # Never equal, even with the copy.
+            paths = [d.new_path([path, nested], [kind]) for kind, amount in amounts for _ in range(amount)]
             paths += [f"{nested}/{d.noun()} copy.{extension}", f"{path}/{d.stem()}.{extension}.orig"]
             count = sum(file.endswith(f".{extension}") for file in paths)
             return Case(tuple(Entry(file, mode=0o644) for file in paths), (path,), str(count))
