@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from posixpath import basename, normpath
 
-from agent_envs.envs.os.generate.draw import DAY, EPOCH, Draw, Family, Goal
+from agent_envs.envs.os.generate.draw import DAY, EPOCH, Draw, Family, Goal, gzipped
 from agent_envs.envs.os.generate.graders import Wanted
 from agent_envs.sandbox import Entry
 
@@ -22,7 +22,7 @@ def _pack(members: dict[str, bytes]) -> bytes:
             member = tarfile.TarInfo(name)
             member.size, member.mtime = len(data), EPOCH
             archive.addfile(member, io.BytesIO(data))
-    return gzip.compress(buffer.getvalue(), 1, mtime=0)
+    return gzipped(buffer.getvalue())
 
 
 def _gunzip(data: bytes) -> bytes | None:

@@ -1,6 +1,7 @@
 """What every family draws with: names, a file tree, wordings, and the two kinds of goal."""
 
 import random
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from posixpath import dirname
 from typing import NamedTuple
@@ -132,6 +133,11 @@ Family = Callable[[Draw], Iterator[Goal]]
 
 def as_lines(lines: Sequence[object]) -> str:
     return "".join(f"{line}\n" for line in lines)
+
+
+def gzipped(data: bytes) -> bytes:
+    """The gzip module writes a header that differs between versions of Python; zlib does not."""
+    return zlib.compress(data, 1, wbits=16 + zlib.MAX_WBITS)
 
 
 def sole_maximum(amounts: dict[str, int]) -> str | None:

@@ -1,11 +1,10 @@
 """Families about log files. Their layouts vary, so the agent has to look before it counts."""
 
-import gzip
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_envs.envs.os.generate.draw import Draw, Family, Goal, as_lines, sole_maximum
+from agent_envs.envs.os.generate.draw import Draw, Family, Goal, as_lines, gzipped, sole_maximum
 
 _SEVERITIES = ("DEBUG", "INFO", "WARN", "ERROR")
 _STATUSES = (200, 302, 404, 500)
@@ -78,7 +77,7 @@ def count_across_rotations(d: Draw) -> Iterator[Goal]:
         start, end = len(events) * (parts - part - 1) // parts, len(events) * (parts - part) // parts
         data = as_lines([event.line for event in events[start:end]]).encode()
         suffix = ("", ".1")[part] if part < 2 else f".{part}.gz"
-        d.add(f"{d.root}/{name}.log{suffix}", data if part < 2 else gzip.compress(data, 1, mtime=0))
+        d.add(f"{d.root}/{name}.log{suffix}", data if part < 2 else gzipped(data))
     _write_events(d, d.rng.sample(events, 40))
     for event in d.rng.sample(events, 3):
         severity, service = event.severity, event.service
