@@ -1,7 +1,12 @@
 """Gymnasium environments for LLM agents. Importing this package registers the ids and loads no backend."""
 
+from typing import TYPE_CHECKING, Any
+
 from agent_envs.core.errors import BackendError, InputError, NoReference, SetupError, UnplayableTask
 from agent_envs.core.registry import register
+
+if TYPE_CHECKING:
+    from agent_envs.evaluation import evaluate
 
 __version__ = "0.1.0"
 
@@ -22,4 +27,22 @@ ENVIRONMENTS = {
 for _env_id, _entry_point in ENVIRONMENTS.items():
     register(_env_id, _entry_point)
 
-__all__ = ["ENVIRONMENTS", "BackendError", "InputError", "NoReference", "SetupError", "UnplayableTask", "register"]
+
+def __getattr__(name: str) -> Any:
+    if name != "evaluate":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from agent_envs.evaluation import evaluate  # It loads SQLAlchemy, which `gym.make` does not need.
+
+    return evaluate
+
+
+__all__ = [
+    "ENVIRONMENTS",
+    "BackendError",
+    "InputError",
+    "NoReference",
+    "SetupError",
+    "UnplayableTask",
+    "evaluate",
+    "register",
+]

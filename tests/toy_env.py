@@ -59,3 +59,14 @@ class GuessEnv(TextEnv):
 
 if TOY not in gym.registry:
     agent_envs.register(TOY, "toy_env:GuessEnv")
+
+
+def bisect(messages):
+    """A policy that solves the toy from its messages alone."""
+    low, high = 0, 511
+    for message in messages:
+        if message["content"] == "Mine is higher.":
+            low = (low + high) // 2 + 1
+        elif message["content"] == "Mine is not higher.":
+            high = (low + high) // 2
+    return f"Action: {'answer' if low == high else 'probe'}({(low + high) // 2})"

@@ -4,14 +4,15 @@ import inspect
 import json
 import os
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
-from agent_envs.core.errors import BackendError
+from agent_envs.core.errors import BackendError, PolicySetupError
 
 T = TypeVar("T")
+_one_loop = threading.Lock()
 
 #: An OpenAI-style chat message: `role`, `content`, and for tools `tool_calls` or `tool_call_id`.
 Message = dict[str, Any]
@@ -82,6 +83,15 @@ def as_reply(answer: object) -> Reply:
     raise TypeError(f"A policy must return a str or a Reply, not {type(answer).__name__}.")
 
 
+def call_arguments(call: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of an item of a message's `tool_calls`; empty if the model did not write a JSON object."""
+    try:
+        arguments = json.loads(call["function"]["arguments"])
+    except (ValueError, RecursionError):
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
 def policy_name(policy: object) -> str:
     """How results name a policy."""
     name = getattr(policy, "name", None)
@@ -107,13 +117,21 @@ def wait_for(awaitable: Awaitable[T]) -> T:
     async def result() -> T:
         return await awaitable
 
-    return asyncio.run_coroutine_threadsafe(result(), _background_loop(os.getpid())).result()
+    with _one_loop:  # Objects such as semaphores and clients stay tied to the loop that first used them.
+        loop = _background_loop(os.getpid())
+    return asyncio.run_coroutine_threadsafe(result(), loop).result()
+
+
+def call_policy(policy: ChatFunction, messages: list[Message]) -> Reply:
+    """Call a sync or async policy, and wait for its reply."""
+    answer = policy(messages)
+    return as_reply(wait_for(answer) if inspect.isawaitable(answer) else answer)
 
 
 def ask(policy: ChatFunction, messages: list[Message], seat: str) -> Reply:
     """Call the policy that fills another seat, such as a host. Its failure is never the agent's."""
     try:
-        answer = policy(messages)
-        return as_reply(wait_for(answer) if inspect.isawaitable(answer) else answer)
+        return call_policy(policy, messages)
     except Exception as error:
-        raise BackendError(f"The {seat} ({policy_name(policy)}) failed: {error}") from error
+        kind = PolicySetupError if isinstance(error, PolicySetupError) else BackendError
+        raise kind(f"The {seat} ({policy_name(policy)}) failed: {error}") from error

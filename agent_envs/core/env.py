@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from statistics import fmean
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, final
 
 import gymnasium as gym
 
@@ -239,9 +239,10 @@ class TextEnv(TaskSource[TaskT], gym.Env[str, str]):
 
     # The public interface
 
+    @final
     @classmethod
     def aggregate(cls, episodes: Iterable[Mapping[str, Any]]) -> float:
-        """The environment's score, from the last `info` of each episode. NaN if no episode counts."""
+        """The environment's score, from the last `info` of each episode, by `stratum`. NaN if none counts."""
         strata = defaultdict(list)
         for info in episodes:
             if (stratum := cls.stratum(info.get("tags", {}))) is not None:

@@ -23,6 +23,10 @@ class SetupError(BackendError):
     """This machine lacks something (data, a package, a program), so trying again cannot help."""
 
 
+class PolicySetupError(SetupError):
+    """A model's key, name or address is wrong, so every episode would fail."""
+
+
 class UnplayableTask(AgentEnvsError):
     """An official task cannot be set up at all."""
 

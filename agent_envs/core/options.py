@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Collection
-from functools import cache
 from typing import TypeVar
 
 from agent_envs.core.errors import InputError
@@ -24,7 +23,6 @@ def positive(name: str, value: T) -> T:
     return value
 
 
-@cache
 def option_names(cls: type) -> tuple[str, ...]:
     """The keyword options of a class whose constructors pass `**options` up."""
     constructors = (vars(base)["__init__"] for base in cls.__mro__[:-1] if "__init__" in vars(base))

@@ -6,12 +6,18 @@ from agent_envs.core.errors import Rejected
 
 MAX_REPLY_LENGTH = 4_000_000
 
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
 
 
 def well_formed(text: str) -> str:
     """Replace lone surrogates, which no file, pipe or database accepts, with `?`."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def printable(text: str) -> str:
+    """Text that is safe for a terminal: control characters, which could move the cursor or worse, are spelt out."""
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", well_formed(text).replace("\r\n", "\n"))
 
 
 def excerpt(text: object, limit: int = 80) -> str:

@@ -1,0 +1,3 @@
+from agent_envs.cli import main
+
+main()
