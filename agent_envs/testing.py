@@ -45,6 +45,10 @@ def core(env: Env) -> TextEnv[Any]:
     return cast(TextEnv[Any], env.unwrapped)
 
 
+def _make(env_id: str, options: dict[str, Any]) -> Env:
+    return gym.make(env_id, **options)
+
+
 def play_out(env: Env, next_reply: Callable[[], str]) -> Transcript:
     """Finish the running episode, checking each step. Returns (reply, observation, reward, info) for each."""
     transcript: Transcript = []
@@ -89,7 +93,7 @@ def check_options(env_id: str, **options: Any) -> None:
     """The common options do what they say, and a misspelt one raises."""
     for wrong in ({"spilt": "test"}, {"split": "nonesuch"}, {"level": 6}, {"rules": "x"}, {"max_rounds": 0}):
         try:
-            gym.make(env_id, **options | wrong).close()
+            _make(env_id, options | wrong).close()
         except (TypeError, ValueError):
             continue
         raise AssertionError(f"{wrong} was accepted")
@@ -104,7 +108,7 @@ def check_reference(env_id: str, *, episodes: int = 10, reference_score: float =
     """The reference solves both generated splits in both protocols, and is never rejected."""
     for split in ("generated", "generated-test"):
         for protocol in ("text", "tools"):
-            with gym.make(env_id, **options | {"split": split, "protocol": protocol}) as env:
+            with _make(env_id, options | {"split": split, "protocol": protocol}) as env:
                 scores = []
                 for seed in range(episodes):
                     transcript = play(env, seed=seed, options={"level": seed % 5 + 1})
@@ -118,7 +122,7 @@ def check_random(env_id: str, *, episodes: int = 40, chance: float = 0.15, **opt
     """Random replies are well formed and score no more than chance."""
     scores = []
     for protocol in ("text", "tools"):
-        with gym.make(env_id, **options | {"protocol": protocol}) as env:
+        with _make(env_id, options | {"protocol": protocol}) as env:
             for _ in range(episodes // 2):
                 transcript = play(env, "random", seed=len(scores))
                 assert not any(info["rejected"] == "invalid_format" for *_, info in transcript), transcript[-1]
@@ -128,7 +132,7 @@ def check_random(env_id: str, *, episodes: int = 40, chance: float = 0.15, **opt
 
 def check_splits(env_id: str, **options: Any) -> None:
     """The test list is fixed, and a task id picks its task again."""
-    with gym.make(env_id, **options | {"split": "generated-test"}) as env:
+    with _make(env_id, options | {"split": "generated-test"}) as env:
         ids = core(env).task_ids
         assert len(set(ids)) == 200
         assert env.reset(options={"task_id": ids[7]})[1]["task_id"] == ids[7]
@@ -173,7 +177,7 @@ def check_hostile_replies(env_id: str, **options: Any) -> None:
     """Any string, as a reply or as an argument, gives an ordinary step."""
     for protocol in ("text", "tools"):
         for rules in ("corrected", "paper"):
-            with gym.make(env_id, **options | {"protocol": protocol, "rules": rules}) as env:
+            with _make(env_id, options | {"protocol": protocol, "rules": rules}) as env:
                 env.reset(seed=0)
                 actions = [action for action in core(env).grammar.actions.values() if action.params]
                 for text in HOSTILE_REPLIES:
@@ -192,7 +196,7 @@ def check_reply_styles(env_id: str, **options: Any) -> None:
         "tools": lambda reply: f"Hmm.</think>I will do this.\n<tool_call>\n{reply}\n</tool_call>",
     }
     for protocol, style in styles.items():
-        with gym.make(env_id, **options | {"protocol": protocol}) as env:
+        with _make(env_id, options | {"protocol": protocol}) as env:
             plain = play(env, seed=4)
             env.reset(seed=4)
             assert [env.step(style(reply))[0] for reply, *_ in plain[1:]] == [step[1] for step in plain[1:]]

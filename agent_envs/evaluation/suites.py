@@ -28,5 +28,9 @@ SUITES = {
         upstream_prompts=True,
         history_tokens=PAPER_TOKEN_LIMIT,
     ),
-    "cordisbench": Suite(("cordis/Questions-v0",), {"split": "test", "rules": "paper"}),
+    "cordisbench": Suite(
+        ("cordis/Questions-v0",),
+        {"split": "test", "rules": "paper"},
+        {"temperature": 0, "reasoning_effort": "low", "max_tokens": 8192},
+    ),
 }

@@ -31,7 +31,7 @@ def test_results_equal_a_local_run_when_a_worker_is_killed(tmp_path):
     needs("ray")
     if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
         unavailable("needs a network namespace, made with unshare and ip")
-    (tmp_path / "ray_bootstrap_config.yaml").touch()
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
     (tmp_path / "dying.py").write_text(POLICY)
     command = cli_command("run", f"toy_env:{TOY}", "--policy", "dying:policy", "--executor", "ray", "--out", "ray")
     with tempfile.TemporaryDirectory() as short_path:  # Ray keeps sockets there.
