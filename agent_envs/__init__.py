@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from agent_envs.core.errors import BackendError, InputError, NoReference, SetupError, UnplayableTask
-from agent_envs.core.registry import register
+from agent_envs.core.registry import register, register_aec
 
 if TYPE_CHECKING:
     from agent_envs.evaluation import evaluate
@@ -24,8 +24,15 @@ ENVIRONMENTS = {
     "cordis/Questions-v0": "agent_envs.envs.cordis.questions.env:QuestionsEnv",
 }
 
+AEC_ENVIRONMENTS = {
+    "agentbench/CardGame-v0": "agent_envs.envs.cardgame.aec:CardGameAEC",
+    "agentbench/LateralThinking-v0": "agent_envs.envs.lateral.aec:LateralThinkingAEC",
+}
+
 for _env_id, _entry_point in ENVIRONMENTS.items():
     register(_env_id, _entry_point)
+for _env_id, _entry_point in AEC_ENVIRONMENTS.items():
+    register_aec(_env_id, _entry_point)
 
 
 def __getattr__(name: str) -> Any:

@@ -8,6 +8,7 @@ import gymnasium as gym
 from gymnasium.envs.registration import WrapperSpec, load_env_creator
 
 from agent_envs.core.errors import InputError
+from agent_envs.core.importing import after_import
 
 if TYPE_CHECKING:
     from agent_envs.core.env import TextEnv
@@ -29,6 +30,11 @@ def register(env_id: str, entry_point: str | type[TextEnv[Any]]) -> None:
         ),
     )
     _registered[env_id] = None
+
+
+def register_aec(env_id: str, entry_point: str) -> None:
+    """Register a PettingZoo face. PettingZoo is slow to import and sets environment variables, so this waits for it."""
+    after_import("pettingzoo", lambda pettingzoo: pettingzoo.register("aec", env_id, entry_point))
 
 
 def registered_ids() -> list[str]:
