@@ -19,7 +19,7 @@ RANKER = f"{ranker.NAME}, with the right element always kept"
 _CANDIDATE_TAGS = ("a", "button", "input", "select", "summary", "h1", "h2", "small")
 _ROLES = {"a": "link", "select": "combobox", "summary": "button", "text": "textbox"}
 #: Clicks are most of a solution. Drawing them less often keeps "always click" from paying.
-_CLICK_WEIGHT = 0.4
+_CLICK_WEIGHT = 0.18
 
 
 def generate_step(rng: random.Random, level: int, held_out: bool) -> Step:
@@ -45,30 +45,33 @@ def record(site: Site, index: int, rng: random.Random, hard_negatives: int) -> S
         if source.tag in _CANDIDATE_TAGS and source not in also_right
     }
     ranked = ranker.rank(elements, elements, site.task, history)
-    rest = ranked[hard_negatives:]
-    negatives = ranked[:hard_negatives] + rng.sample(rest, min(len(rest), CANDIDATES - 1 - hard_negatives))
+    preferred = ranked[:hard_negatives] + rng.sample(ranked[hard_negatives:], len(ranked[hard_negatives:]))
     positive = models[visit.find(move.handle)].get(dom.NODE_ID)
+    negatives = _on_both_sides(positive, preferred, rng)
     etree.indent(page)
     xml = etree.tostring(page, encoding="unicode")
     tags = {"family": site.family, "theme": site.theme, "ranker": RANKER}
     return Step(site.task, history, xml, [positive, *negatives], [positive], move.operation, move.value, tags)
 
 
+def _on_both_sides(positive: str, preferred: Sequence[str], rng: random.Random) -> list[str]:
+    """Negatives with a random share above the right element, so that its place among the options tells nothing."""
+    above = [node_id for node_id in preferred if int(node_id) < int(positive)]
+    below = [node_id for node_id in preferred if int(node_id) > int(positive)]
+    count = CANDIDATES - 1
+    above = above[: max(rng.randint(0, count), count - len(below))]
+    return above + below[: count - len(above)]
+
+
 def _also_right(visit: Visit, remaining: Sequence[Move]) -> set[Element]:
     """The elements that a person could rightly act on next. Only one is offered, so that no right answer loses."""
     elements = [visit.find(move.handle) for move in remaining]
-    right = {elements[0]}
-    if elements[0].tag == "button" and elements[0].get("name") != "remove":
-        return right
-    for element in elements[1:]:
-        if element is None:
-            continue
-        # Fields can be filled, and sections opened, in any order; a form is sent only when it is complete.
-        if element.tag == "button":
-            continue
-        if element.tag != "a" or elements[0].tag == "a":
-            right.add(element)
-    return right
+    target = elements[0]
+    if target.tag == "button" and target.get("name") != "remove":
+        return {target}
+    # Fields can be filled in any order, and so can sections be visited; a form is sent only when it is complete.
+    interchangeable = ("a",) if target.tag == "a" else ("input", "select", "summary")
+    return {target, *(element for element in elements if element is not None and element.tag in interchangeable)}
 
 
 def _model(source: Element, parent: Element | None, models: dict[Element, Element]) -> Element:

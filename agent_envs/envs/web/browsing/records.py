@@ -21,7 +21,7 @@ RANKED_OUT = f"the right element is not among the ranker's {CANDIDATES} candidat
 Record = dict[str, Any]
 Ranks = Mapping[str, Sequence[str]]
 
-_KINDS = {str: "text", list: "a list", dict: "an object"}
+_KINDS: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
 # The parser's cost for one string grows with the number of reads that it spans, and pages are megabytes long.
 _READ_BYTES = 4 * 2**20
 

@@ -36,6 +36,9 @@ _ARGUMENTS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-smooth-scrolling",
 )
+# A new frame for each page and a spare process for each context are a third of an episode's work. The switch replaces
+# Playwright's own list, of which the headless shell, having no desktop features, needs only the last two.
+_SHELL_ARGUMENTS = ("--disable-features=RenderDocument,SpareRendererForSitePerProcess,PaintHolding,HttpsUpgrades",)
 _PATIENCE_SECONDS = 60
 _EXIT_SECONDS = 5
 _starting = threading.Lock()
@@ -101,8 +104,9 @@ class Chromium:
                 program = find_chromium()
                 api = require("playwright.async_api")
                 self._playwright = playwright = await api.async_playwright().start()
+                arguments = _ARGUMENTS + (_SHELL_ARGUMENTS if "headless-shell" in (program or "") else ())
                 try:
-                    self._browser = await playwright.chromium.launch(executable_path=program, args=_ARGUMENTS)
+                    self._browser = await playwright.chromium.launch(executable_path=program, args=arguments)
                 except api.Error as error:
                     cause = f"{program} does not start" if program else "No working Chromium was found"
                     raise SetupError(f"{cause} ({_headline(error)}). {_FIX}") from error

@@ -63,7 +63,7 @@ class _Reader:
             node = self.parents[node]
 
     def _tag(self, node: int) -> str:
-        return self.strings[self.nodes["nodeName"][node]].lower()
+        return self.strings[int(self.nodes["nodeName"][node])].lower()
 
     def read(self) -> LivePage:
         root = dom.add_element(None, "page", 0, {})

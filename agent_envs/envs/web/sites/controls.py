@@ -135,9 +135,13 @@ def switch(labels: str, phrase_on: str, phrase_off: str) -> Field:
 
 
 def draw_form(draw: Draw, fields: Sequence[Field], asked: int, unasked: int) -> list[Control]:
-    """Controls for some of the fields in a random order, of which the task mentions `asked`."""
+    """Controls for some of the fields in a random order, of which `asked` must be changed."""
     controls = [field.draw(draw) for field in draw.shuffled(fields)[: asked + unasked]]
-    return draw.shuffled(controls[:asked] + [control.unasked() for control in controls[asked:]])
+    for index, control in enumerate(controls[asked:], asked):
+        # A box that is already as asked punishes clicking whatever the task mentions.
+        as_asked = asked and control.kind == "checkbox" and draw.rng.random() < draw.by_level(0, 0.1, 0.3, 0.3, 0.3)
+        controls[index] = replace(control, initial=control.wanted) if as_asked else control.unasked()
+    return draw.shuffled(controls)
 
 
 def summary(controls: Iterable[Control], values: Mapping[str, str]) -> str:

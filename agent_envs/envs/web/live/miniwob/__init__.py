@@ -3,7 +3,6 @@
 import base64
 import importlib.metadata
 import importlib.util
-import json
 import mimetypes
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,11 +23,11 @@ from agent_envs.envs.web.live.tasks import Episode, LiveTask, Verdict
 _SCRIPTS = clicking.SCRIPTS | entering.SCRIPTS
 PAGES = tuple(sorted(_SCRIPTS))
 _LISTED_SEEDS = 5
-_TASK_ID = re.compile(r"([a-z0-9-]+)/(0|[1-9][0-9]{0,17})")
+_TASK_ID = re.compile(r"([a-z0-9-]+)/(0|[1-9][0-9]{0,14})")
 _STYLE_IMAGE = re.compile(rb"""url\(["']?([\w./-]+\.png)["']?\)""")
 
 _START = """(() => {
-  Math.seedrandom(%s);
+  Math.seedrandom(%d);
   core.EPISODE_MAX_TIME = 1e9;
   core.startEpisodeReal();
   for (const id of ["reward-display", "click-canvas"]) document.getElementById(id).style.display = "none";
@@ -70,7 +69,7 @@ def version() -> str:
 
 class Task(NamedTuple):
     page: str
-    seed: str
+    seed: int
 
     @property
     def tags(self) -> Mapping[str, str]:
@@ -93,7 +92,7 @@ class Tasks(Mapping[str, LiveTask]):
         parts = _TASK_ID.fullmatch(task_id)
         if parts is None or parts[1] not in _SCRIPTS:
             raise KeyError(task_id)
-        return Task(parts[1], parts[2])
+        return Task(parts[1], int(parts[2]))
 
     def __iter__(self) -> Iterator[str]:
         return (f"{page}/{seed}" for seed in range(_LISTED_SEEDS) for page in PAGES)
@@ -116,7 +115,7 @@ class _Episode:
 
     async def start(self, tab: Tab) -> str:
         self._started = True
-        return str(await tab.evaluate(_START % json.dumps(self._seed)))
+        return str(await tab.evaluate(_START % self._seed))
 
     async def verdict(self, tab: Tab) -> Verdict:
         # The raw reward does not shrink with time. Below 1, it is partial credit for a wrong answer.
