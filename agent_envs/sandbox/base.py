@@ -156,7 +156,7 @@ class Sandbox(ABC):
 
     @abstractmethod
     def spawn(self, argv: Sequence[str], cwd: str, *, interactive: bool) -> Process:
-        """Start a process in a session of its own. An interactive one has a stdin and no stderr."""
+        """Start a process in a group of its own. An interactive one has a stdin and no stderr."""
 
     @abstractmethod
     def signal(self, target: int, name: str) -> None:

@@ -102,7 +102,7 @@ def test_an_ordinary_user(subordinate_ids, expected):
         steps += [] if subordinate_ids else ["mount --bind /dev/null /etc/subuid"]
         steps += ['exec setpriv --reuid agent-envs-test --regid agent-envs-test --clear-groups "$@"']
         command = ["unshare", "--mount", "sh", "-ec", "\n".join(steps), "sh", sys.executable, "-c", AS_A_USER]
-        environment = {"HOME": str(home), "PATH": os.defpath}
+        environment = {"HOME": str(home), "PATH": os.defpath, "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
         done = subprocess.run([*command, "rootfs.tar"], cwd=home, env=environment, capture_output=True, text=True)
         assert done.stdout.splitlines() == ["0 watchdog", expected], done.stderr
         assert len(list(home.glob(".cache/agent-envs/images/.default/*"))) == 1

@@ -106,7 +106,7 @@ class Init:
                 argv,
                 self._plan.environment,
                 file_actions=[(os.POSIX_SPAWN_DUP2, stdio[number], number) for number in (2, 1, 0)],
-                setsid=True,
+                setpgroup=0,
                 setsigmask=(),
                 setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
             )

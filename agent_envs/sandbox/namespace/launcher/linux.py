@@ -1,4 +1,4 @@
-"""The system calls that Python's standard library lacks."""
+"""The system calls that Python's standard library lacks, at least in portable builds such as conda's."""
 
 import ctypes
 import os
@@ -16,7 +16,7 @@ ARCHITECTURES = ("x86_64", "aarch64")
 ARM = os.uname().machine == "aarch64"
 SYS_CLONE = 220 if ARM else 56
 _SYS_PIVOT_ROOT = 41 if ARM else 155
-_SYS_MOUNT_SETATTR = 442
+_SYS_PIDFD_OPEN, _SYS_CLOSE_RANGE, _SYS_MOUNT_SETATTR = 434, 436, 442
 _AT_FDCWD, _AT_RECURSIVE, _MNT_DETACH = -100, 0x8000, 2
 _CAPABILITY_VERSION = 0x20080522
 # CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, SETGID, SETUID and NET_BIND_SERVICE.
@@ -46,6 +46,17 @@ def _syscall(action: str, *arguments: object) -> int:
 def clone(namespaces: int) -> int:
     """Fork into new namespaces, in one step where unshare needs two. Only for a process with one thread."""
     return _syscall("creating namespaces", SYS_CLONE, namespaces | signal.SIGCHLD, 0, 0, 0, 0)
+
+
+def watch_process(pid: int) -> int:
+    """A descriptor that is readable once the process has ended."""
+    return _syscall("pidfd_open", _SYS_PIDFD_OPEN, pid, 0)
+
+
+def close_all_but(kept: int) -> None:
+    """Close every descriptor except stdio and one, which must be above 3."""
+    for first, last in ((3, kept - 1), (kept + 1, 2**31 - 1)):
+        _syscall("close_range", _SYS_CLOSE_RANGE, first, last, 0)
 
 
 def prctl(option: int, first: int | bytes, second: int | bytes = 0) -> None:

@@ -15,8 +15,6 @@ from .init import Init
 from .memory import CGROUP_PREFIX, Cgroup
 from .plan import Plan
 
-_DESCRIPTOR_CEILING = os.sysconf("SC_OPEN_MAX")
-
 
 class Launcher:
     def __init__(self, requests: socket.socket) -> None:
@@ -28,7 +26,7 @@ class Launcher:
 
     def serve(self, parent: int) -> None:
         # A process forked from the parent may hold the channel open, so the parent itself is watched too.
-        parent_end = os.pidfd_open(parent)
+        parent_end = linux.watch_process(parent)
         self._events.register(parent_end, select.POLLIN)
         try:
             while True:
@@ -64,7 +62,7 @@ class Launcher:
                 return
             if pid == 0:
                 _become_init(plan, channel, cgroup)
-        end = os.pidfd_open(pid)
+        end = linux.watch_process(pid)
         self._sandboxes[end] = pid, cgroup
         self._events.register(end, select.POLLIN)
 
@@ -80,8 +78,8 @@ class Launcher:
 def _become_init(plan: Plan, channel: socket.socket, cgroup: Cgroup | None) -> NoReturn:
     try:
         os.dup2(0, 2)  # From the host's terminal to /dev/null.
-        os.closerange(3, channel.fileno())
-        os.closerange(channel.fileno() + 1, _DESCRIPTOR_CEILING)
+        linux.close_all_but(channel.fileno())
+        os.setsid()
         channel.set_inheritable(False)
         try:
             if cgroup:
