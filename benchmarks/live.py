@@ -8,6 +8,7 @@ import argparse
 import functools
 import importlib.util
 import json
+import logging
 import re
 import subprocess
 import time
@@ -61,6 +62,7 @@ def play_peer(plan: dict) -> None:
 
     # BrowserGym starts a second browser for its chat window, and has no option for that one's program.
     BrowserType.launch = functools.partialmethod(BrowserType.launch, executable_path=plan["chromium"])
+    logging.disable(logging.WARNING)
     rates = {}
     for setting, options in PEER_SETTINGS.items():
         tally = Tally()
