@@ -42,8 +42,8 @@ def _install(folder: Path) -> None:
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
     process.kill()
-    with suppress(OSError):
-        process.communicate()
+    with suppress(OSError), process:  # Leaving it closes the pipes.
+        process.wait()
 
 
 class NodeRuntime:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from agent_envs.core.errors import InputError
 from agent_envs.core.files import MAX_FILE_BYTES, read_records
+from agent_envs.core.text import excerpt
 from agent_envs.envs.cordis.components import Component, write
 from agent_envs.envs.cordis.listed import ListedOrders
 from agent_envs.envs.cordis.state import State
@@ -53,6 +54,16 @@ def _gzipped_records(path: Path) -> Iterator[tuple[str, Any]]:
                 raise InputError(f"{path}, line {number}: not valid JSON ({error}).") from error
 
 
+def whole_number(name: str, value: Any) -> int:
+    """A field that must hold an integer, however it is spelt."""
+    try:
+        if float(value).is_integer():
+            return int(value)
+    except (ValueError, TypeError, OverflowError):
+        pass
+    raise InputError(f"{name} must be an integer, not {excerpt(value)!r}.")
+
+
 def native_system(spec: Record) -> ListedOrders:
     """The system and orders in a record's `oracle.spec`."""
     components = [Component(provider["name"], provides=(provider["service"],)) for provider in spec["providers"]]
@@ -62,8 +73,9 @@ def native_system(spec: Record) -> ListedOrders:
         raise InputError("startup_order must name each leaf once.")
     for name in spec["startup_order"]:
         leaf = leaves[name]
-        components.append(Component(name, (leaf["service"],), effect=(write(leaf["slot"], int(leaf["value"])),)))
-    system = System(components, {slot: int(value) for slot, value in spec["base_slots"].items()})
+        effect = write(leaf["slot"], whole_number(f"The value of {name}", leaf["value"]))
+        components.append(Component(name, (leaf["service"],), effect=(effect,)))
+    system = System(components, {slot: whole_number(slot, value) for slot, value in spec["base_slots"].items()})
     orders = list(spec["schedules"].values())
     system.members(name for order in orders for name in order)  # Raises for a name that does not exist.
     return ListedOrders(State.start(system), spec["query_provider"], orders)

@@ -18,10 +18,13 @@ _EXPECTED = {STRING_SET: "a JSON list of names", SCALAR_SEQUENCE: "a JSON list o
 _decode = json.JSONDecoder().raw_decode
 
 
+def _undressed(text: str) -> str:
+    return _DRESSING.sub("", text, count=1)
+
+
 def leading_value(text: str) -> tuple[Any, str]:
     """The JSON value at the start of `text`, inside any emphasis or fence, and the text that follows it."""
-    dressing = _DRESSING.match(text)
-    text = text[dressing.end() if dressing else 0 :]
+    text = _undressed(text)
     try:
         if count := _COUNT.match(text):
             return int(count[1].replace(",", "")), text[count.end() :]
@@ -73,7 +76,10 @@ class JsonAfterLabel(Syntax):
     label: str = "Answer"
 
     def read(self, text: str, reply: str, params: Sequence[Param]) -> list[dict[str, Any]]:
-        return [{params[0].name: leading_value(text)[0]}] if text.strip() else []
+        start = _undressed(text)[:1]
+        if not start or start.isalpha():  # A heading over prose; the answer itself comes later.
+            return []
+        return [{params[0].name: leading_value(text)[0]}]
 
     def write(self, arguments: Mapping[str, Any]) -> str:
         (value,) = arguments.values()

@@ -120,11 +120,12 @@ class QuestionsEnv(TextEnv[Question]):
     def read(self, reply: str) -> Call:
         try:
             return super().read(reply)
-        except Rejected as rejection:
-            unlabelled = not self.paper and "no action" in rejection.reason and ANSWER.name in self.grammar.actions
-            if unlabelled and (value := bare_value(without_reasoning(reply))) is not None:
-                return Call(ANSWER.name, {"answer": value})
-            raise
+        except Rejected:
+            if self.paper or ANSWER.name not in self.grammar.actions:
+                raise
+            if (value := bare_value(without_reasoning(reply))) is None:
+                raise
+            return Call(ANSWER.name, {"answer": value})
 
     def read_paper(self, reply: str) -> Call:
         answer = parse_reply(reply, self.task.answer_type, self.task.observables)

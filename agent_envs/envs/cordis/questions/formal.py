@@ -106,4 +106,6 @@ def _prediction(rng: random.Random, state: State, root: str, groups: Sequence[Gr
         rng.choice([cell for cell in group.cells if values[cell] != state.values[cell]] or group.cells)
         for group in groups
     ]
-    return Draft(setting, [values[cell] for cell in cells], ", ".join(cells), ", ".join(order), tuple(cells))
+    return Draft(
+        setting, [values[cell] for cell in cells], ", ".join(cells), f"this order: {', '.join(order)}", tuple(cells)
+    )

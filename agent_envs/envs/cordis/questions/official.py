@@ -11,7 +11,7 @@ from agent_envs.core.errors import InputError, Rejected
 from agent_envs.core.options import one_of
 from agent_envs.envs.cordis.questions.answers import checked
 from agent_envs.envs.cordis.questions.question import PREDICTION, RECONFIGURATION, TASK_TYPES, Question, answer_type
-from agent_envs.envs.cordis.records import Record, native_system, read_tasks
+from agent_envs.envs.cordis.records import Record, native_system, read_tasks, whole_number
 
 RELEASE = DataFile(
     "cordisbench/release-v2.0.1.jsonl.gz",
@@ -45,7 +45,8 @@ def question_from_record(record: Record) -> Question:
     except Rejected as rejection:
         raise InputError(rejection.reason) from None
     cluster = str(metadata.get("latent_group_id", record["id"]))
-    question = Question(setting, family, int(metadata.get("semantic_size", 0)), cluster, prompt, gold)
+    size = whole_number("semantic_size", metadata.get("semantic_size") or 0)
+    question = Question(setting, family, size, cluster, prompt, gold)
     if family == PREDICTION:
         if not gold or None in gold:
             raise InputError("The answer of a prediction must be a list of one or more integers.")

@@ -30,10 +30,14 @@ def parse_reply(reply: str, answer_type: str, observables: Sequence[str] = ()) -
         if items is None or not all(isinstance(item, _SCALARS) for item in items):
             return None
         return sorted(set(map(str, items)))
-    if items is None:
-        objects = (value for value in map(_json, _brace_candidates(text)) if isinstance(value, dict))
-        items = next(([found[key] for key in observables] for found in objects if set(found) == set(observables)), None)
-    return items if items is not None and all(item is None or isinstance(item, _SCALARS) for item in items) else None
+    if not _is_flat(items):
+        found = next((value for value in map(_json, _brace_candidates(text)) if isinstance(value, dict)), {})
+        items = [found[key] for key in observables] if found and set(found) == set(observables) else None
+    return items if _is_flat(items) else None
+
+
+def _is_flat(items: list[Any] | None) -> bool:
+    return items is not None and all(item is None or isinstance(item, _SCALARS) for item in items)
 
 
 def _json(text: str) -> Any:

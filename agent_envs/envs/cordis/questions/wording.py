@@ -57,9 +57,9 @@ _REACHABLE = (
     "{items}\nTaking them one by one, which conditions could be true after a suitable {orders} order?",
 )
 _PREDICTION = (
-    "Suppose the order is {order}.\nWhat are the final values of {items}?",
-    "The cleanups finish as follows: {order}.\nPredict where these end up: {items}.",
-    "Take this order: {order}.\nOnce it has run, what is stored in {items}?",
+    "Suppose that the cleanups follow {order}.\nWhat are the final values of {items}?",
+    "This time the teardown takes {order}.\nPredict where these end up: {items}.",
+    "Consider only {order}.\nOnce it has run, what is stored in {items}?",
 )
 _COUNT = (
     "Over all {orders} orders, how many different final states are there?",

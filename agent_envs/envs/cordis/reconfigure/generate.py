@@ -15,7 +15,7 @@ PAPER_SIZES = (2, 4, 8, 16, 24, 32)
 FIRST_LEVEL_WITH_ALL_GOALS = 3
 
 # Small shares, so that neither committing at once nor refusing pays as a habit.
-_GOAL_WEIGHTS = (93, 3.5, 3.5)
+_GOAL_WEIGHTS = (94, 3, 3)
 _MAX_SLACK = 2
 _PLANS_TO_EXTEND = 25
 _GOALS_TO_TRY = 20

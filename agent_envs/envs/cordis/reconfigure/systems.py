@@ -22,7 +22,7 @@ class Shape(NamedTuple):
 
 
 SHAPES = {
-    2: Shape((12, 14), 4, (2, 3)),
+    2: Shape((12, 14), 4, (3,)),
     3: Shape((13, 16), 4, (3,), throws=True),
     4: Shape((15, 19), 4, (3, 3, 4), throws=True, events=True),
     5: Shape((16, 20), 5, (3, 3, 4), throws=True, events=True, spares=True),
