@@ -59,9 +59,7 @@ def paired_difference(first: Columns, second: Columns) -> dict[str, Any] | None:
     if not len(left):
         return None
     before, after = before[left], after[right]
-    change = estimate_mean(after["score"] - before["score"], before["cluster"], before["stratum"])
-    if change.ci is None or (change.se or 0) < 1e-12:
-        change = estimate_mean(after["score"] - before["score"], before["cluster"], before["stratum"], (-1.0, 1.0))
+    change = estimate_mean(after["score"] - before["score"], before["cluster"], before["stratum"], (-1.0, 1.0))
     scores = [_score(rows)["score"] for rows in (before, after)]
     return {"tasks": len(left), "scores": scores, "difference": change.mean, **_spread(change)}
 

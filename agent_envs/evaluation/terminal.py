@@ -66,7 +66,7 @@ def _run(run: Json, details: bool) -> Iterator[RenderableType]:
     for env_id, result in results.items():
         for message, count in result["error_messages"].items():
             yield plain(f"{short_name(env_id)}: {count} without a score: {excerpt(message, 700)}", "red")
-    yield plain(_overall(run))
+    yield plain(overall_line(run))
 
 
 def _scores(item: tuple[str, Json]) -> list[str]:
@@ -105,7 +105,8 @@ def _breakdown(env_id: str, result: Json) -> Iterator[list[str]]:
             yield [name, f"{tag}={label}", str(group["episodes"]), f"{group['score']:.3f}", interval(group["ci"])]
 
 
-def _overall(run: Json) -> str:
+def overall_line(run: Json) -> str:
+    """The overall score with its label, or what is missing for it."""
     if run["overall"] is not None:
         label = "the paper's protocol" if run["comparable_with_paper"] else "not comparable with the paper"
         return f"AgentBench overall score: {run['overall']:.2f} {interval(run['overall_ci'], '.2f')} ({label})"
