@@ -13,7 +13,7 @@ import numpy as np
 
 from agent_envs.baselines.specs import make_policy
 from agent_envs.core.env import TextEnv
-from agent_envs.core.errors import InputError, UnplayableTask
+from agent_envs.core.errors import BackendError, InputError, UnplayableTask
 from agent_envs.core.options import option_names, positive
 from agent_envs.core.registry import env_class, resolve_id, short_name
 from agent_envs.core.tasks import GENERATED_TEST
@@ -21,6 +21,7 @@ from agent_envs.evaluation.jobs import Job, Lane, Setup, storable
 from agent_envs.evaluation.store import StoredEnvironment
 
 DEFAULT_EPISODES = 20
+_TASKS_TRIED = 3
 
 
 def options_by_env(env_ids: Sequence[str], options: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -88,6 +89,14 @@ class Plan:
         return Lane(self.setup.env_id, self.jobs(finished), self.tasks * self.repeats)
 
 
+def _start_any(env: TextEnv[Any], task_ids: list[str]) -> None:
+    """One broken task is that episode's error. Several in a row mean that the environment cannot run."""
+    for task_id in task_ids:
+        with suppress(UnplayableTask, *([] if task_id == task_ids[-1] else [BackendError])):
+            env.reset(seed=0, options={"task_id": task_id})
+            return
+
+
 def make_plan(setup: Setup, episodes: int | None = None, repeats: int = 1, seed: int = 0) -> Plan:
     """Choose the tasks, and start one to prove that data and backends are there. Raises `SetupError` if not."""
     positive("episodes", episodes)
@@ -110,8 +119,7 @@ def make_plan(setup: Setup, episodes: int | None = None, repeats: int = 1, seed:
                 raise InputError("Upstream's prompts are written for the text protocol.")
             for file in env.prompt_files:
                 file.fetch()
-        with suppress(UnplayableTask):
-            env.reset(seed=seed, options={"task_id": next(task_ids())})
+        _start_any(env, list(islice(task_ids(), _TASKS_TRIED)))
         facts = {"split": env.split, "rules": env.rules, "split_size": len(listed), "provenance": env.provenance()}
         if env.protocol == "tools":
             facts["tools"] = env.tools

@@ -1,5 +1,6 @@
 """Keeps episodes in flight: shares threads among environments, retries failures, and stores each result."""
 
+import sys
 import threading
 import time
 from collections import Counter
@@ -17,6 +18,17 @@ ATTEMPTS = 3
 FAILURES_THAT_CLOSE_A_LANE = 50
 _REDRAW_SECONDS = 0.25
 _GRACE_SECONDS = 2.0
+_FILES_PER_EPISODE = 16
+
+
+def _allow_open_files(count: int) -> None:
+    """Hundreds of sandboxes and connections outgrow the usual soft limit of 256 or 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))
 
 
 class Scheduler:
@@ -42,6 +54,7 @@ class Scheduler:
     def run(self, progress: bool) -> list[str]:
         """Play until nothing is left. Returns the reasons, if any, why some jobs were not started."""
         count = min(self._concurrency, sum(lane.planned for lane in self._lanes))
+        _allow_open_files(count * _FILES_PER_EPISODE)
         threads = [threading.Thread(target=self._work, name="agent-envs-episode", daemon=True) for _ in range(count)]
         try:
             with ProgressDisplay(self._lanes, self._budget.prices, progress) as display:

@@ -175,6 +175,14 @@ def test_with_no_id_what_cannot_run_is_explained_and_with_an_id_nothing_is_playe
     assert not (tmp_path / "run").exists()
 
 
+def test_a_broken_first_task_is_only_that_episodes_error(register):
+    def begin(self, task):
+        return GuessEnv.begin(self, task) if task else 1 / 0
+
+    register(begin=begin)
+    assert result(evaluate(OTHER, split="test"), OTHER)["finish_reasons"] == {"complete": 9, "environment_error": 1}
+
+
 def test_options_go_to_all_or_to_one(register, tmp_path):
     register()
     evaluate([TOY, OTHER], "random", options={"Other.level": 1, "level": 3}, episodes=1, out=tmp_path)
