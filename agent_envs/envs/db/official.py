@@ -159,8 +159,10 @@ def read_task(record: dict[str, Any], place: str) -> Task:
         raise InputError(f"{place}: table is missing, or names one table twice.")
     if not categories or not isinstance(category := categories[0], str):
         raise InputError(f'{place}: type must name a category, such as ["counting"] or ["INSERT"].')
+    if not (question := _field(record, "description", str, place)).strip():
+        raise InputError(f"{place}: description is empty.")
     parts = (
-        _field(record, "description", str, place),
+        question,
         _field(record, "evidence", str, place, ""),
         _field(record, "add_description", str, place, "") or describe_tables(tables),
     )

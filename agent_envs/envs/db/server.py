@@ -1,7 +1,10 @@
 """A real MySQL or MariaDB server: each episode gets a database, and a user who can reach nothing else."""
 
 import contextlib
+import math
+import re
 import secrets
+import time
 import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -24,8 +27,15 @@ from agent_envs.envs.db.engine import (
 
 STATEMENT_SECONDS = 10
 _PREFIX = "agentenvs"
-_GRANTS = "SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, ALTER, INDEX, REFERENCES, CREATE TEMPORARY TABLES, CREATE VIEW"
-_FIRST_CLIENT_ERROR, _LAST_CLIENT_ERROR = 2000, 2999
+_OUR_NAME = re.compile(f"{_PREFIX}[0-9a-f]{{20}}")
+# No routine can be made, but without EXECUTE an unknown function gives another error than upstream's.
+_GRANTS = "SELECT,INSERT,UPDATE,DELETE,CREATE,DROP,ALTER,INDEX,REFERENCES,EXECUTE,CREATE TEMPORARY TABLES,CREATE VIEW"
+_LEFTOVERS = (
+    "SELECT schema_name FROM information_schema.schemata",
+    "SELECT SUBSTRING_INDEX(SUBSTRING(grantee, 2), '''', 1) FROM information_schema.user_privileges",
+)
+_CLIENT_ERRORS = range(2000, 3000)
+_KILLED = (1317, 1927)
 _NO_SUCH_THREAD = 1094
 _COLLATIONS = (COLLATION, "utf8mb4_uca1400_nopad_ai_ci", "utf8mb4_unicode_520_nopad_ci", "utf8mb4_unicode_520_ci")
 
@@ -68,7 +78,7 @@ def _disconnect(admin: sqlalchemy.Connection, name: str) -> None:
 
 def _code(failure: DBAPIError) -> int:
     code = next(iter(getattr(failure.orig, "args", ())), None)
-    return code if isinstance(code, int) and code else _FIRST_CLIENT_ERROR
+    return code if isinstance(code, int) and code else _CLIENT_ERRORS[0]
 
 
 def _release(admin: sqlalchemy.Connection, name: str) -> None:
@@ -127,12 +137,8 @@ class ServerEngine:
         self._version = _send(admin, "SELECT VERSION()").scalar_one()
         known = set(_send(admin, "SHOW COLLATION LIKE 'utf8mb4%'").scalars())
         self._collation = next(name for name in _COLLATIONS if name in known)
-        leftovers = (
-            f"SELECT schema_name FROM information_schema.schemata WHERE schema_name REGEXP '^{_PREFIX}[0-9a-f]{{20}}$'"
-        )
-        users = f"SELECT SUBSTRING(grantee, 2, 29) FROM information_schema.user_privileges WHERE grantee REGEXP '^.{_PREFIX}[0-9a-f]{{20}}.@'"
-        for name in {*_send(admin, leftovers).scalars(), *_send(admin, users).scalars()}:
-            if _send(admin, f"SELECT IS_FREE_LOCK('{name}')").scalar_one():
+        for name in {name for sql in _LEFTOVERS for name in _send(admin, sql).scalars()}:
+            if _OUR_NAME.fullmatch(name) and _send(admin, f"SELECT IS_FREE_LOCK('{name}')").scalar_one():
                 _remove(admin, name)
         return admin
 
@@ -169,7 +175,7 @@ class ServerEngine:
             _send(self._agent, "COMMIT")
         except DBAPIError as failure:
             code = _code(failure)
-            if failure.connection_invalidated or _FIRST_CLIENT_ERROR <= code <= _LAST_CLIENT_ERROR:
+            if failure.connection_invalidated or code in _CLIENT_ERRORS or code in _KILLED:
                 self._recover()
                 raise SqlError(3024, "HY000", "Query execution was interrupted") from None
             state, message = getattr(failure.orig, "sqlstate", None) or "HY000", failure.orig.args[-1]  # type: ignore[union-attr]
@@ -179,8 +185,12 @@ class ServerEngine:
     def _first_rows(self, result: sqlalchemy.CursorResult[Any]) -> list[Row]:
         # Upstream's driver returns the Type column of DESCRIBE as bytes.
         describes = list(result.keys())[:2] == ["Field", "Type"]
-        rows, length = [], 0
+        rows, length, deadline = [], 0, time.monotonic() + STATEMENT_SECONDS
         for row in result:
+            if time.monotonic() > deadline:  # The agent can lift the server's own limit.
+                deadline = math.inf
+                with self._administering() as admin:
+                    _disconnect(admin, self._name)
             if length <= MAX_OBSERVATION:
                 cells = [cell.replace(self._name, DATABASE) if isinstance(cell, str) else cell for cell in row]
                 if describes and isinstance(cells[1], str):

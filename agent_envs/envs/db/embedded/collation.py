@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from typing import Any
 
 # Characters below the digits, in the order of MySQL's WEIGHT_STRING.
 _SYMBOLS = "\t\n\v\f\r _-‐‒–—―,;:!¡?¿.·'‘’‚\"“”„«»()[]{}§¶@*/\\&#%†‡•′`´^°©®→+±÷×<=>¬|~−⁄★✓¢$£¥€"
@@ -47,3 +48,10 @@ def compare(left: str, right: str) -> int:
     key = _cached_key if len(left) + len(right) < _CACHED_LENGTH else sort_key
     left, right = key(left), key(right)
     return (left > right) - (left < right)
+
+
+def value_key(value: Any, collated: bool) -> tuple[int, Any]:
+    """Sorts any of SQLite's values as SQLite would: NULL, numbers, text."""
+    if isinstance(value, str):
+        return 2, sort_key(value) if collated else value
+    return (0, 0) if value is None else (1, value)

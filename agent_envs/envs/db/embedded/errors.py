@@ -106,7 +106,9 @@ _ERRORS = {
     3691: ("HY000", "Mismatched parenthesis in regular expression."),
     3696: ("HY000", "The regular expression contains an unclosed bracket expression."),
     3699: ("HY000", "Timeout exceeded in regular expression match."),
+    3854: ("HY000", "Cannot convert string '{}' from binary to utf8mb4"),
     3995: ("HY000", "Character set 'utf8mb4_0900_ai_ci' cannot be used in conjunction with 'binary' in call to {}."),
+    6037: ("HY000", "'QUALIFY clause' can be used only if the hypergraph optimizer is enabled."),
 }
 
 

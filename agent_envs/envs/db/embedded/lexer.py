@@ -7,8 +7,8 @@ makes it refuse what MySQL refuses. It is also several times faster than sqlglot
 import re
 
 from sqlglot.dialects.mysql import MySQL
-from sqlglot.tokens import Token
-from sqlglot.tokens import TokenType as T
+from sqlglot.tokenizer_core import Token
+from sqlglot.tokenizer_core import TokenType as T
 
 from agent_envs.envs.db.embedded import words
 from agent_envs.envs.db.embedded.errors import error
@@ -152,6 +152,10 @@ class Lexer:
         last = self._last_type
         if word == "OUTFILE" and last is T.INTO:
             raise error(1227)
+        if word == "QUALIFY":
+            raise error(6037)
+        if word == "IGNORE" and last in (T.UPDATE, T.DELETE):
+            raise NotEmulated("IGNORE here")
         if word == "CASE":
             self._open_cases += 1
         elif word == "OUTER" and last not in (T.LEFT, T.RIGHT):

@@ -34,8 +34,7 @@ def locate(sql: str, malformed: Malformed) -> SqlError:
     return syntax_error(sql, found.start() if found else 0)
 
 
-def parse(sql: str) -> Node:
-    lexer = Lexer(sql)
+def parse(sql: str, lexer: Lexer) -> Node:
     tokens = lexer.tokens[:-1]
     if not tokens:
         raise error(1065)
@@ -81,7 +80,8 @@ def check_syntax(tree: Node) -> None:
             raise Malformed(node.alias)
         if type(node) is exp.EQ and type(node.parent) is exp.Update and type(node.this) is not exp.Column:
             raise Malformed(node.this.name)
-        if (type(node) is exp.Table and node.this is not None and node.name.upper() != "DUAL") or (type(node) is exp.Column and type(node.this) is exp.Identifier and node.name.upper() != "DEFAULT"):
+        is_name = type(node) in (exp.Table, exp.Column) and type(node.this) is not exp.Star
+        if is_name and node.name.upper() not in ("DUAL", "DEFAULT"):
             name_of(node.this)
 
 

@@ -10,8 +10,10 @@ from agent_envs.envs.db.embedded.catalog import Catalog
 from agent_envs.envs.db.embedded.compiler import queries
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Statement
 from agent_envs.envs.db.embedded.errors import Malformed, error
-from agent_envs.envs.db.embedded.parsing import Node, check_syntax, locate, parse, syntax_error
+from agent_envs.envs.db.embedded.filesort import sort_rows
+from agent_envs.envs.db.embedded.parsing import Node, check_syntax, locate, syntax_error
 from agent_envs.envs.db.embedded.runtime import Runtime
+from agent_envs.envs.db.embedded.shapes import parsed
 from agent_envs.envs.db.engine import DATABASE, MAX_OBSERVATION, NotEmulated, Row, SqlError
 
 _CHANGES: dict[type, Callable[[Node, Scope], None]] = {
@@ -34,7 +36,7 @@ _NO_EFFECT = re.compile(
 # Statements that are another one under a different first word. With no keys, REPLACE only inserts.
 _SYNONYMS = {"REPLACE": "INSERT", "TABLE": "SELECT * FROM", "DESC": "DESCRIBE"}
 _NOT_PARSED = {"BEGIN", "COMMIT", "ROLLBACK", "SET", "START", *words.OTHER_STATEMENTS}
-_SHORTEST_ROW = len("(1,), ")
+_MAX_SHOWN = MAX_OBSERVATION // len("(1,), ") + 2
 
 
 def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
@@ -47,13 +49,13 @@ def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
     elif word in _NOT_PARSED or word in ("USE", "LOAD"):
         return _unparsed(word, sql)
     runtime.meter.start()
-    tree = parse(sql)
     try:
-        try:
-            return _run(tree, sql, Scope(Statement(runtime, catalog)))
-        except SqlError:
-            check_syntax(tree)
-            raise
+        with parsed(sql) as tree:
+            try:
+                return _run(tree, sql, Scope(Statement(runtime, catalog)))
+            except SqlError:
+                check_syntax(tree)
+                raise
     except Malformed as malformed:
         raise locate(sql, malformed) from None
     except RecursionError:
@@ -73,8 +75,10 @@ def _unparsed(word: str, sql: str) -> list[Row]:
 def _run(tree: Node, sql: str, scope: Scope) -> list[Row]:
     kind = type(tree)
     if kind is exp.Select or kind is exp.Subquery or kind in queries.SET_OPERATIONS:
-        query = queries.query(tree, scope, nested=False)
-        rows = scope.statement.runtime.run(query.sql, MAX_OBSERVATION // _SHORTEST_ROW + 2)
+        query = queries.query(tree, scope, nested=False, outermost=True)
+        rows = scope.statement.runtime.run(query.sql, None if query.sorting else _MAX_SHOWN)
+        if query.sorting:
+            rows = sort_rows(rows, query.sorting)[:_MAX_SHOWN]
         if all(type_ is types.TEXT for type_ in query.types):
             return rows
         return [tuple(map(types.present, row, query.types)) for row in rows]

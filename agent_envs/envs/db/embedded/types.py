@@ -47,9 +47,7 @@ def unify(types: Iterable[Type]) -> Type:
     if len(known) < 2:
         return known.pop() if known else NULL
     kinds = {type_.kind for type_ in known}
-    if kinds == {"integer"}:
-        return INTEGER
-    if kinds <= EXACT_NUMBERS:
+    if kinds <= EXACT_NUMBERS:  # Also for signed and unsigned integers, since no integer type holds both.
         return decimal(max(type_.scale for type_ in known))
     if kinds <= {*EXACT_NUMBERS, "double"}:
         return DOUBLE

@@ -6,8 +6,9 @@ from sqlglot import exp
 
 from agent_envs.envs.db.embedded import types
 from agent_envs.envs.db.embedded.catalog import Column, StoredTable
-from agent_envs.envs.db.embedded.compiler import coercion, queries
+from agent_envs.envs.db.embedded.compiler import clauses, coercion, queries
 from agent_envs.envs.db.embedded.compiler.casts import as_decimal
+from agent_envs.envs.db.embedded.compiler.operators import whole_words
 from agent_envs.envs.db.embedded.compiler.scope import FIELDS, Query, Scope, Source, Value, translate
 from agent_envs.envs.db.embedded.compiler.sources import FromClause, table_name
 from agent_envs.envs.db.embedded.errors import Malformed, error
@@ -44,7 +45,10 @@ def _new_value(node: Node, column: Column, scope: Scope) -> str:
     if is_bare_word and node.name.upper() == "DEFAULT":
         return _default(column)
     scope.clause, scope.in_aggregate = FIELDS, True  # No aggregate may stand here.
-    return stored(translate(node, scope), column, scope)
+    value = translate(node, scope)
+    if value.type.kind == "decimal" and type(node.unnest()) is exp.Div:  # A quotient is stored with all its digits.
+        value = value._replace(type=types.decimal(whole_words(value.type.scale)))
+    return stored(value, column, scope)
 
 
 def _default(column: Column) -> str:
@@ -108,10 +112,10 @@ def _chosen_rows(node: Node, scope: Scope) -> str:
     """WHERE, ORDER BY and LIMIT."""
     if len(scope.sources) > 1 and (node.args.get("order") or node.args.get("limit")):
         raise error(1221, "ORDER BY" if node.args.get("order") else "LIMIT")
-    where = queries.where_clause(node, scope)
+    where = clauses.where_clause(node, scope)
     if node.args.get("limit") and node.args["limit"].args.get("offset"):
         raise Malformed(",")
-    return where + queries.order_clause(queries.order_items(node, scope), node) + queries.limit_clause(node)
+    return where + clauses.order_and_limit(node, scope)
 
 
 def _writable(source: Source, scope: Scope) -> StoredTable:
@@ -151,6 +155,8 @@ def update(node: Node, scope: Scope) -> None:
 
 def _sides(assignment: Node) -> tuple[Node, Node]:
     """The column and its value. `SET a = 1 AND b = 2` assigns a condition, which sqlglot groups otherwise."""
+    if type(assignment) is not exp.EQ:
+        assignment = assignment.copy()  # The tree is used again for statements of the same shape.
     equality = assignment
     while isinstance(equality, exp.Binary | exp.Xor) and type(equality.this) is not exp.Column:
         equality = equality.this

@@ -65,6 +65,21 @@ def _all_names(kind: Kind) -> list[str]:
     return [f"{first} {last}" for first in kind.first_words.split() for last in kind.last_words.split()]
 
 
+def _distinct(population: Sequence[Any], count: int, rng: random.Random) -> list[Any]:
+    """What `rng.sample` gives, several times faster."""
+    drawn: dict[Any, None] = {}
+    while len(drawn) < count:
+        drawn.update(dict.fromkeys(rng.choices(population, k=count - len(drawn))))
+    return list(drawn)
+
+
+@cache
+def _as_number(sql: str, layout: str) -> str:
+    for decoration in filter(None, re.split("{.*}", layout) + [","] * ("," in layout)):
+        sql = f"REPLACE({sql}, {quote_text(decoration)}, '')"
+    return f"CAST({sql} AS SIGNED)"
+
+
 def _category(name: str, choices: str, count: int, alias: str, rng: random.Random) -> Field:
     pool = rng.sample(choices.split(", "), rng.randint(3, 4))
     values = pool[:2] + rng.choices(pool, k=count - 2)
@@ -73,10 +88,7 @@ def _category(name: str, choices: str, count: int, alias: str, rng: random.Rando
 
 def _number(name: str, layout: str, choices: range, count: int, alias: str, rng: random.Random) -> Field:
     """Values are distinct, so rankings have no ties."""
-    sql = f"{alias}.{quote_name(name)}"
-    for decoration in filter(None, re.split("{.*}", layout) + [","] * ("," in layout)):
-        sql = f"REPLACE({sql}, {quote_text(decoration)}, '')"
-    return Field(name, f"CAST({sql} AS SIGNED)", rng.sample(choices, count), layout.format)
+    return Field(name, _as_number(f"{alias}.{quote_name(name)}", layout), _distinct(choices, count, rng), layout.format)
 
 
 def _table(kind: Kind, fields: Sequence[Field], style: str) -> Table:
@@ -105,8 +117,8 @@ class _Parent(NamedTuple):
 
 def _parent(kind: Kind, alias: str, count: int, rng: random.Random) -> _Parent:
     title = kind.noun.title()
-    ids = [f"{title[0]}{number}" for number in rng.sample(range(100, 1000), count)]
-    name = Field("Name", f"{alias}.`Name`", rng.sample(_all_names(kind), count))
+    ids = [f"{title[0]}{number}" for number in _distinct(range(100, 1000), count, rng)]
+    name = Field("Name", f"{alias}.`Name`", _distinct(_all_names(kind), count, rng))
     return _Parent(kind, alias, [Field(f"{title} ID", "", ids), name])
 
 
@@ -150,7 +162,7 @@ def _relatives(
 def draw_world(rng: random.Random, level: int, held_out: bool) -> World:
     theme = rng.choice(themes.HELD_OUT if held_out else themes.TRAINING)
     count, style = rng.randint(*_ROW_COUNTS[level]), rng.choice(_TABLE_NAMES)
-    unused_name, *names = rng.sample(_all_names(theme.item), count + 1)
+    unused_name, *names = _distinct(_all_names(theme.item), count + 1, rng)
     key = Field(theme.item.noun.title(), f"t.{quote_name(theme.item.noun.title())}", names)
     categories = [_category(*entry, count, "t", rng) for entry in rng.sample(list(theme.categories.items()), 2)]
     amount, layout = rng.choice(list(theme.amounts.items()))
@@ -162,7 +174,7 @@ def draw_world(rng: random.Random, level: int, held_out: bool) -> World:
     others, when = [*categories, *numbers], None
     if level >= 3:
         layout, write = rng.choice(list(_DATE_LAYOUTS.items()))
-        days = list(map(date.fromordinal, rng.sample(_DAYS, count)))
+        days = list(map(date.fromordinal, _distinct(_DAYS, count, rng)))
         when = Field(theme.date, f"STR_TO_DATE(t.{quote_name(theme.date)}, '{layout}')", days, write)
         others.append(when)
     rng.shuffle(others)

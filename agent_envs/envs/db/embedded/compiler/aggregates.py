@@ -58,7 +58,7 @@ def summarise(node: Node, scope: Scope, over: str) -> Value:
     if name == "COUNT":
         return Value(f"count({distinct}{collated(value)}){over}", types.INTEGER)
     if name in ("MIN", "MAX"):
-        return Value(f"{name}({collated(value)}){over}", value.type)
+        return Value(f"{name}({collated(value)}){over}", value.type, picked=True)
     number = as_number(value, scope)
     if name in _SPREADS:
         return _spread(name, number.sql, over, scope)

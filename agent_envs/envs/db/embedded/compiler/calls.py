@@ -7,7 +7,15 @@ from sqlglot import exp
 from agent_envs.envs.db.embedded import types, words
 from agent_envs.envs.db.embedded.compiler import aggregates, coercion
 from agent_envs.envs.db.embedded.compiler.coercion import NULL, as_datetime, as_number, as_text, constant
-from agent_envs.envs.db.embedded.compiler.operators import calculate, choose, compare, shift_date, time_unit, truth
+from agent_envs.envs.db.embedded.compiler.operators import (
+    DIVISION_PLACES,
+    calculate,
+    choose,
+    compare,
+    shift_date,
+    time_unit,
+    truth,
+)
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Value, translate, translates
 from agent_envs.envs.db.embedded.compiler.signatures import SIGNATURES, Signature
 from agent_envs.envs.db.embedded.errors import Malformed, error
@@ -72,7 +80,7 @@ def call(name: str, arguments: Sequence[Node], scope: Scope) -> Value:
         return _with_time_unit(name, arguments, scope)
     if name in words.OTHER_FUNCTIONS or name.startswith(("JSON_", "ST_")):
         raise NotEmulated(f"the function {name[:64]}")
-    raise Malformed(")") if name in words.RESERVED else error(1305, name)
+    raise Malformed(")") if name in words.RESERVED else error(1305, name[:64])
 
 
 @translates(exp.Anonymous)
@@ -111,8 +119,12 @@ def _adjacent_strings(node: Node, scope: Scope) -> Value:
 
 @translates(exp.Chr)
 def _characters(node: Node, scope: Scope) -> Value:
-    value = call("CHAR", node.expressions, scope)
-    return value._replace(type=types.TEXT) if node.args.get("charset") else value
+    if not (charset := node.args.get("charset")):
+        return call("CHAR", node.expressions, scope)
+    if not charset.name.lower().startswith("utf8"):
+        raise NotEmulated("this character set")
+    values = [translate(code, scope) for code in node.expressions]
+    return _apply("CHAR", Signature(strings.decode_codes, "i+", types.TEXT), values, scope)
 
 
 @translates(exp.Extract)
@@ -165,6 +177,11 @@ def _nullif(name: str, values: list[Value], scope: Scope) -> Value:
     return choose([compare("=", values[:1], values[1:], scope)], [NULL, values[0]], scope)
 
 
+@_special("GROUPING", 1, 1)
+def _grouping(name: str, values: list[Value], scope: Scope) -> Value:
+    return constant(int(values[0].sql == "NULL"), types.INTEGER)
+
+
 @_special("ISNULL", 1, 1)
 def _is_null(name: str, values: list[Value], scope: Scope) -> Value:
     return truth(f"{values[0].sql} IS NULL")
@@ -201,9 +218,11 @@ def _floor(name: str, values: list[Value], scope: Scope) -> Value:
     if number.type.kind == "integer":
         return number
     sql = scope.call(numbers.floor if name == "FLOOR" else numbers.ceiling, number.sql)
-    return (
-        Value(f"CAST({sql} AS INTEGER)", types.INTEGER) if number.type.kind == "decimal" else Value(sql, types.DOUBLE)
-    )
+    if number.type.kind != "decimal":
+        return Value(sql, types.DOUBLE)
+    # A quotient of integers has too many digits for MySQL to call its floor an integer.
+    is_quotient = number.type.scale == DIVISION_PLACES
+    return Value(sql, types.decimal(0)) if is_quotient else Value(f"CAST({sql} AS INTEGER)", types.INTEGER)
 
 
 @_special("ROUND", 1, 2)
@@ -254,6 +273,8 @@ def _unix_timestamp(name: str, values: list[Value], scope: Scope) -> Value:
 
 @_special("RAND", 0, 1)
 def _rand(name: str, values: list[Value], scope: Scope) -> Value:
+    if values:
+        raise NotEmulated("RAND with a seed")
     return Value("(random()/18446744073709551616.0+0.5)", types.DOUBLE)
 
 

@@ -62,9 +62,8 @@ def _boolean(node: Node, scope: Scope) -> Value:
 def as_number(value: Value, scope: Scope) -> Value:
     kind = value.type.kind
     if kind in types.STRINGS:
-        return Value(
-            scope.call(convert.leading_double if value.column else convert.text_to_double, value.sql), types.DOUBLE
-        )
+        function = convert.leading_double if value.column or value.picked else convert.text_to_double
+        return Value(scope.call(function, value.sql), types.DOUBLE)
     if kind in types.DATES or kind == "time":
         return Value(f"CAST({scope.call(convert.digits, as_text(value, scope))} AS INTEGER)", types.INTEGER)
     return value

@@ -33,7 +33,7 @@ def truth(sql: str) -> Value:
     return Value(f"({sql})", types.INTEGER)
 
 
-def _whole_words(places: int) -> int:
+def whole_words(places: int) -> int:
     return -(-places // _WORD) * _WORD
 
 
@@ -48,7 +48,7 @@ def calculate(symbol: str, left: Value, right: Value, scope: Scope) -> Value:
     if not kinds <= types.EXACT_NUMBERS:
         return Value(scope.call(numbers.double_arithmetic, *operands), types.DOUBLE)
     scales = (left.type.scale, right.type.scale)
-    places = max(sum(map(_whole_words, scales)), _whole_words(sum(scales) + DIVISION_PLACES))
+    places = max(sum(map(whole_words, scales)), whole_words(sum(scales) + DIVISION_PLACES))
     scale = {"*": sum(scales), "/": scales[0] + DIVISION_PLACES}.get(symbol, max(scales))
     return Value(scope.call(numbers.decimal_arithmetic, *operands, places), types.decimal(scale))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from agent_envs.envs.db.embedded.catalog import Catalog, StoredTable
 from agent_envs.envs.db.embedded.errors import Malformed, error
+from agent_envs.envs.db.embedded.filesort import Sorting
 from agent_envs.envs.db.embedded.parsing import Node, name_of
 from agent_envs.envs.db.embedded.runtime import MAX_TRANSLATION, Runtime
 from agent_envs.envs.db.embedded.types import Type
@@ -28,6 +29,8 @@ class Value(NamedTuple):
     column: str = ""
     #: The value, if this is a literal.
     literal: Any = None
+    #: Whether this is a column's cell, picked by MIN, MAX or a subquery.
+    picked: bool = False
 
 
 class Output(NamedTuple):
@@ -49,6 +52,8 @@ class Query(NamedTuple):
     key: list[int] | None = None
     #: For a common table expression, the length of its SQL with all that it refers to written out.
     weight: int = 0
+    #: If given, the rows come unsorted, with their sort keys as further columns.
+    sorting: Sorting | None = None
 
 
 @dataclass(slots=True)
@@ -96,9 +101,17 @@ class Scope:
         self.groups: list[Value] = []
         #: Pairs of a column and the column that WHERE or ON makes it equal to; None for a constant.
         self.equalities: list[tuple[Value, Value | None]] = []
+        #: The keys that are NULL at this level of a ROLLUP.
+        self.rolled_up: Collection[str] = ()
         self.windows: dict[str, Node] = {}
         self.loose: list[Value] = []
         self.aggregated = self.windowed = self.in_aggregate = self.in_window = False
+
+    def sibling(self) -> Scope:
+        """An empty scope at the same place."""
+        scope = Scope(self.statement, self.parent)
+        scope.ctes, scope.derived = self.ctes, self.derived
+        return scope
 
     def output(self, name: str, node: Node) -> Output:
         self.loose, self.aggregated, self.windowed = [], False, False
@@ -185,6 +198,8 @@ def translate(node: Node, scope: Scope) -> Value:
     value = handler(node, scope)
     if len(value.sql) > MAX_TRANSLATION:
         raise NotEmulated("a statement this large")
+    if value.sql in scope.rolled_up and not scope.in_aggregate and scope.clause in (FIELDS, HAVING, ORDER):
+        return Value("NULL", value.type, value.column)
     return value
 
 

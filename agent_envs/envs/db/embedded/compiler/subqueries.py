@@ -17,7 +17,7 @@ _OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 def _only_row(inner: Query, scope: Scope) -> list[Value]:
     return [
-        Value(f"(SELECT {scope.call(OnlyRow, f'c{index}')} FROM ({inner.sql}))", type_)
+        Value(f"(SELECT {scope.call(OnlyRow, f'c{index}')} FROM ({inner.sql}))", type_, picked=True)
         for index, type_ in enumerate(inner.types)
     ]
 
@@ -85,7 +85,7 @@ def _holds_for_all(symbol: str, left: list[Value], node: Node, scope: Scope) -> 
     inner = query(node, scope)
     if len(inner.types) != len(left) or (len(left) > 1 and symbol != "<>"):
         raise error(1241, len(left) if symbol == "<>" else 1)
-    columns = [Value(f"c{index}", type_, "subquery") for index, type_ in enumerate(inner.types)]
+    columns = [Value(f"c{index}", type_, picked=True) for index, type_ in enumerate(inner.types)]
     pairs = [comparable(pair, scope) for pair in zip(left, columns, strict=True)]
     subject, item = (",".join(side) for side in zip(*pairs, strict=True))
     if symbol == "<>":

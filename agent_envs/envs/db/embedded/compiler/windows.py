@@ -12,8 +12,8 @@ from agent_envs.envs.db.engine import NotEmulated
 
 _RANKINGS = dict.fromkeys(("ROW_NUMBER", "RANK", "DENSE_RANK"), types.UNSIGNED)
 _RANKINGS |= dict.fromkeys(("PERCENT_RANK", "CUME_DIST"), types.DOUBLE)
-_ARGUMENT_COUNTS = {"NTILE": (1,), "FIRST_VALUE": (1,), "LAST_VALUE": (1,), "NTH_VALUE": (2,)}
-_ARGUMENT_COUNTS |= dict.fromkeys(("LAG", "LEAD"), (1, 2, 3))
+_ARGUMENT_COUNTS = {"NTILE": [1], "FIRST_VALUE": [1], "LAST_VALUE": [1], "NTH_VALUE": [2]}
+_ARGUMENT_COUNTS |= {"LAG": [1, 2, 3], "LEAD": [1, 2, 3]}
 
 
 @translates(exp.Window)
@@ -37,7 +37,7 @@ def _window(node: Node, scope: Scope) -> Value:
 
 def _analytic(function: Node, over: str, scope: Scope) -> Value:
     name, values = function_name(function), [translate(argument, scope) for argument in function.expressions]
-    if len(values) not in _ARGUMENT_COUNTS.get(name, (0,)):
+    if len(values) not in _ARGUMENT_COUNTS.get(name, [0]):
         raise Malformed(")")
     if name in _RANKINGS:
         return Value(f"{name}(){over}", _RANKINGS[name])

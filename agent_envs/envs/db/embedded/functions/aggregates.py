@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agent_envs.envs.db.embedded.collation import sort_key
+from agent_envs.envs.db.embedded.collation import sort_key, value_key
 from agent_envs.envs.db.embedded.errors import error
 from agent_envs.envs.db.embedded.runtime import Meter
 
@@ -62,7 +62,7 @@ class GroupConcat:
         if self.directions:
             items.reverse()  # Among equal keys, MySQL puts the later row first.
         for index, direction in reversed(list(enumerate(self.directions, 1))):
-            items.sort(key=lambda item: _key(item[index], direction.isupper()), reverse=direction in "dD")
+            items.sort(key=lambda item: value_key(item[index], direction.isupper()), reverse=direction in "dD")
         separator = self.separator[:_GROUP_CONCAT_BYTES]
         joined = separator.join(item[0][:_GROUP_CONCAT_BYTES] for item in items[: _GROUP_CONCAT_BYTES + 1]).encode()
         text = joined[:_GROUP_CONCAT_BYTES].decode(errors="ignore")
@@ -71,9 +71,3 @@ class GroupConcat:
             self.meter.failure = error(1260)
             raise ValueError("cut short")
         return text if items else None
-
-
-def _key(value: Any, collated: bool) -> tuple[int, Any]:
-    if isinstance(value, str):
-        return 2, sort_key(value) if collated else value
-    return (0, 0) if value is None else (1, value)

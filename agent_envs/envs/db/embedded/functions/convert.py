@@ -76,10 +76,7 @@ def to_decimal(number: Number, precision: int, scale: int) -> float:
 def text_to_decimal(text: str, precision: int, scale: int) -> float:
     if not NUMBER.match(text):
         raise Warned(0.0, 1366, "DECIMAL", 0, "", -1)
-    number = to_decimal(leading_double(text), precision, scale)
-    if not NUMBER.fullmatch(text.rstrip(" ")):
-        raise Warned(number, 1292, "Truncated incorrect DECIMAL", text)
-    return number
+    return to_decimal(leading_double(text), precision, scale)
 
 
 def to_single(number: Number) -> float:

@@ -64,7 +64,7 @@ def like(exact: int, text: str, pattern: str, escape: str) -> bool:
 def _compile(pattern: str, options: str) -> Any:
     import regex
 
-    if not pattern:
+    if not pattern or "[[:<:]]" in pattern or "[[:>:]]" in pattern:
         raise error(3685)
     unrolled = len(pattern) * math.prod(max(int(count), 1) for count in _COUNTED.findall(pattern[:_MAX_PATTERN]))
     if len(pattern) > _MAX_PATTERN or unrolled > _MAX_UNROLLED:

@@ -149,8 +149,24 @@ def first_character(text: str) -> int:
     return int.from_bytes(text[:1].encode())
 
 
+def _bytes(codes: tuple[int, ...]) -> bytes:
+    return b"".join(code.to_bytes(4).lstrip(b"\0") or b"\0" for code in codes)
+
+
+def _as_text(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise error(3854, "".join(f"\\x{byte:02X}" for byte in data[:6])) from None
+
+
 def from_codes(*codes: int) -> str:
-    return b"".join(code.to_bytes(4).lstrip(b"\0") or b"\0" for code in codes).decode()
+    return _as_text(_bytes(codes))
+
+
+def decode_codes(*codes: int) -> str:
+    """CHAR(... USING utf8mb4), which is NULL for bytes that are not text."""
+    return _bytes(codes).decode()
 
 
 def hex_text(text: str) -> str:
@@ -162,7 +178,7 @@ def hex_integer(number: int) -> str:
 
 
 def unhex(text: str) -> str:
-    return bytes.fromhex(text).decode()
+    return _as_text(bytes.fromhex(text))
 
 
 def quote(text: str) -> str:

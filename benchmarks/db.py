@@ -1,0 +1,100 @@
+"""Speed of agentbench/DB-v0, and with --url its agreement with a real MySQL and that server's speed.
+
+python -m benchmarks.db [--url mysql+pymysql://root@127.0.0.1:3306] [--split test] [--statements 1000]
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+from collections.abc import Callable
+
+import gymnasium as gym
+
+import agent_envs  # noqa: F401
+from agent_envs.envs.db.embedded import shapes
+from agent_envs.envs.db.embedded.engine import EmbeddedEngine
+from agent_envs.envs.db.engine import Table, quote_name, quote_text
+from benchmarks import db_statements
+from benchmarks.timing import Stopwatch, duration, fresh_seeds, show
+
+Statements = Callable[[Table, random.Random], list[str]]
+
+ID = "agentbench/DB-v0"
+START = f"""
+import time, gymnasium, agent_envs
+start = time.perf_counter()
+gymnasium.make("{ID}").reset(seed=0)
+print(time.perf_counter() - start)
+"""
+
+
+def everyday(table: Table, rng: random.Random) -> list[str]:
+    """A look, a filtered query and a change."""
+    name, (first, second) = quote_name(table.name), rng.sample(range(len(table.columns)), 2)
+    column, other = quote_name(table.columns[first]), quote_name(table.columns[second])
+    match = f"{column} = {quote_text(rng.choice(table.rows)[first] or '')}"
+    return [
+        f"SELECT * FROM {name} LIMIT {rng.randint(3, 10)}",
+        f"SELECT {other}, COUNT(*) FROM {name} WHERE {match} OR {other} > {rng.randrange(10**6)} GROUP BY {other}",
+        f"UPDATE {name} SET {other} = '{rng.randrange(10**9)}' WHERE {match}",
+    ]
+
+
+def demanding(table: Table, rng: random.Random) -> list[str]:
+    """Three of the agreement check's statements: windows, CTEs, regular expressions, dates."""
+    return [db_statements.draw(table, rng) for _ in range(3)]
+
+
+def time_episodes(statements: Statements, episodes: int, *, new_shapes: bool = False, **options: object) -> float:
+    """The median time of a reset, three statements and an answer. With `new_shapes`, no parse is reused."""
+    episode_times = Stopwatch()
+    with gym.make(ID, **options) as env:
+        for _, seed in zip(range(episodes), fresh_seeds(), strict=False):
+            if new_shapes:
+                shapes.SHAPES.clear()
+            parts = Stopwatch()
+            parts.time(env.reset, seed=seed)
+            for sql in statements(env.unwrapped.task.tables[0], random.Random(seed)):
+                parts.time(env.step, f"Action: Operation\n```sql\n{sql}\n```")
+            parts.time(env.step, 'Action: Answer\nFinal Answer: ["1"]')
+            episode_times.samples.append(sum(parts.samples))
+    return episode_times.median
+
+
+def agreement(url: str, split: str, count: int) -> None:
+    from agent_envs.envs.db.server import ServerEngine
+
+    ours, real, agreed = EmbeddedEngine(), ServerEngine(url), 0
+    with gym.make(ID, split=split) as env:
+        for _, seed in zip(range(count), fresh_seeds(), strict=False):
+            env.reset(seed=seed)
+            table = env.unwrapped.task.tables[0]
+            sql = db_statements.draw(table, random.Random(seed))
+            agreed += db_statements.agree(sql, *(db_statements.outcome(engine, table, sql) for engine in (ours, real)))
+    show(f"agreement with {real.describe()}", f"{agreed / count:.1%}", f"{agreed} of {count}")
+    real.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--url", help="a MySQL server to compare with")
+    parser.add_argument("--split", default="generated", help="whose tables to use")
+    parser.add_argument("--statements", type=int, default=200, help="how many to check for agreement")
+    arguments = parser.parse_args()
+    started = subprocess.run([sys.executable, "-c", START], check=True, capture_output=True, text=True)
+    show("gym.make to the first observation", duration(float(started.stdout)))
+    for statements in (everyday, demanding):
+        embedded = time_episodes(statements, 2000, split=arguments.split)
+        show(f"episode of three {statements.__name__} statements, embedded", duration(embedded))
+        unshared = time_episodes(statements, 2000, new_shapes=True, split=arguments.split)
+        show("the same, if no statement's shape was seen before", duration(unshared))
+        if arguments.url:
+            server = time_episodes(statements, 50, split=arguments.split, url=arguments.url)
+            show("the same on the server", duration(server), f"{server / embedded:.0f} times as long")
+    if arguments.url:
+        agreement(arguments.url, arguments.split, arguments.statements)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,253 @@
+-- Statements of the kinds that strong models write, one a line. benchmarks/db_statements.py fills in the fields.
+SELECT * FROM {t} LIMIT {i}
+SELECT COUNT(*) FROM {t} WHERE {P}
+SELECT {c}, {d} FROM {t} WHERE {P} AND {Q}
+SELECT DISTINCT {c} FROM {t} WHERE {P} OR {Q}
+SELECT {c} FROM {t} WHERE NOT ({P}) ORDER BY {c} DESC
+SELECT {c}, {n} FROM {t} ORDER BY {N} DESC LIMIT 1
+SELECT {c} FROM {t} ORDER BY {N} ASC LIMIT {i}
+SELECT * FROM {t} ORDER BY {d} DESC LIMIT 1
+SELECT {c}, {d} FROM {t} ORDER BY {d}
+SELECT {c} FROM {t} ORDER BY {N} DESC, {c} LIMIT 1 OFFSET 1
+SELECT SUM({N}), AVG({N}), MIN({N}), MAX({N}) FROM {t} WHERE {P}
+SELECT ROUND(AVG({N}), 2) AS average FROM {t}
+SELECT MAX({c}), MIN({c}), COUNT(DISTINCT {c}) FROM {t}
+SELECT MAX({N}) - MIN({N}) AS spread FROM {t}
+SELECT {c}, {N} - {M} AS diff FROM {t} WHERE {P}
+SELECT {c}, ROUND({N} / NULLIF({M}, 0) * 100, 1) FROM {t} LIMIT 8
+SELECT {d}, COUNT(*) AS cnt FROM {t} GROUP BY {d} ORDER BY cnt DESC LIMIT 1
+SELECT {d}, COUNT(*) AS cnt FROM {t} GROUP BY {d} ORDER BY cnt DESC LIMIT {i}
+SELECT {d}, COUNT(*) FROM {t} GROUP BY {d} ORDER BY COUNT(*) DESC
+SELECT {d}, SUM({N}) total FROM {t} GROUP BY {d} HAVING total > {k} ORDER BY total DESC, 1
+SELECT {d}, {c}, COUNT(*) FROM {t} GROUP BY {d}
+SELECT {c}, MAX({N}) FROM {t} WHERE {P}
+SELECT {d}, GROUP_CONCAT({c} ORDER BY {N} DESC SEPARATOR '; ') FROM {t} GROUP BY {d}
+SELECT {d}, GROUP_CONCAT({c}) FROM {t} GROUP BY {d}
+SELECT GROUP_CONCAT(DISTINCT {d} ORDER BY {d} SEPARATOR ' | ') FROM {t}
+SELECT GROUP_CONCAT(DISTINCT {d}) FROM {t} WHERE {P}
+SELECT {c} FROM {t} WHERE {N} = (SELECT MAX({N}) FROM {t})
+SELECT {c} FROM {t} WHERE {N} > (SELECT {N} FROM {t} WHERE {c} = {v})
+SELECT {c} FROM {t} WHERE {d} IN (SELECT {d} FROM {t} GROUP BY {d} HAVING COUNT(*) > 1)
+SELECT {d} FROM {t} GROUP BY {d} HAVING COUNT(*) >= ALL (SELECT COUNT(*) FROM {t} GROUP BY {d})
+SELECT a.{c} FROM {t} a WHERE NOT EXISTS (SELECT 1 FROM {t} b WHERE b.{d} = a.{d} AND b.{n} + 0 > a.{n} + 0)
+SELECT COUNT(*) FROM {t} a JOIN {t} b ON a.{d} = b.{d} AND a.{c} < b.{c}
+SELECT a.{c}, b.{c} FROM {t} a LEFT JOIN {t} b ON b.{n} = a.{n} + 1 WHERE a.{c} = {v}
+SELECT {c}, RANK() OVER (ORDER BY {N} DESC) AS rnk FROM {t} ORDER BY rnk, {c} LIMIT 5
+SELECT {c}, DENSE_RANK() OVER (PARTITION BY {d} ORDER BY {N}) AS rank FROM {t}
+SELECT {c}, ROW_NUMBER() OVER () AS rn FROM {t}
+WITH r AS (SELECT *, ROW_NUMBER() OVER (PARTITION BY {d} ORDER BY {N} DESC) rn FROM {t}) SELECT {c}, {d} FROM r WHERE rn = 1
+WITH o AS (SELECT {c} AS cur, LEAD({c}) OVER (ORDER BY {N}) AS nxt FROM {t}) SELECT nxt FROM o WHERE cur = {v}
+SELECT {c}, {N} - LAG({N}, 1, 0) OVER (ORDER BY {c}) FROM {t}
+SELECT {c}, SUM({N}) OVER (ORDER BY {c} ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) FROM {t}
+SELECT {c}, AVG({N}) OVER w, NTILE(4) OVER w, PERCENT_RANK() OVER w FROM {t} WINDOW w AS (ORDER BY {N})
+SELECT {d}, ROUND(100.0 * COUNT(*) / SUM(COUNT(*)) OVER (), 2) FROM {t} GROUP BY {d}
+WITH s AS (SELECT {d} AS k, AVG({N}) AS a FROM {t} GROUP BY {d}) SELECT k, a FROM s WHERE a > (SELECT AVG(a) FROM s)
+SELECT AVG(x) FROM (SELECT {N} x, ROW_NUMBER() OVER (ORDER BY {N}) r, COUNT(*) OVER () n FROM {t}) q WHERE r IN (FLOOR((n + 1) / 2), CEIL((n + 1) / 2))
+WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < {i}) SELECT i, (SELECT COUNT(*) FROM {t} WHERE {N} >= i) FROM s
+SELECT {c} FROM {t} WHERE {P} UNION SELECT {d} FROM {t} WHERE {Q}
+SELECT x, COUNT(*) FROM (SELECT {c} x FROM {t} UNION ALL SELECT {d} FROM {t}) u GROUP BY x ORDER BY 2 DESC, 1 LIMIT 3
+(SELECT {c}, {N} FROM {t} ORDER BY 2 DESC, 1 LIMIT 1) UNION ALL (SELECT {c}, {N} FROM {t} ORDER BY 2, 1 LIMIT 1)
+SELECT SUM(CASE WHEN {P} THEN 1 ELSE 0 END), SUM({Q}), COUNT(IF({P}, 1, NULL)) / COUNT(*) FROM {t}
+SELECT CASE WHEN {N} > {k} THEN 'high' WHEN {N} = 0 THEN NULL ELSE {N} END AS band, COUNT(*) FROM {t} GROUP BY band
+SELECT {S}, {S2} FROM {t} LIMIT 6
+SELECT {S} AS s, COUNT(*) FROM {t} GROUP BY s ORDER BY s
+SELECT {c}, LENGTH({c}), CHAR_LENGTH({c}), HEX(LEFT({c}, 3)) FROM {t} WHERE {P}
+SELECT {w}, {D} FROM {t} LIMIT 8
+SELECT {c} FROM {t} ORDER BY {D} DESC, {c} LIMIT 2
+SELECT YEAR({D}) y, COUNT(*) FROM {t} GROUP BY y ORDER BY y
+SELECT MONTH({D}), DAYNAME({D}), DATE_FORMAT({D}, '%d/%m/%Y %b %j'), WEEK({D}), QUARTER({D}) FROM {t} LIMIT 6
+SELECT DATEDIFF(MAX({D}), MIN({D})), TIMESTAMPDIFF(MONTH, MIN({D}), MAX({D})) FROM {t}
+SELECT DATE_ADD({D}, INTERVAL {i} MONTH), {D} - INTERVAL 1 DAY, LAST_DAY({D}), EXTRACT(YEAR FROM {D}) FROM {t} LIMIT 4
+SELECT COUNT(*) FROM {t} WHERE {D} BETWEEN '1990-01-01' AND '2010-12-31'
+SELECT STDDEV({N}), VAR_SAMP({N}) FROM {t}
+SELECT {N} DIV 3, {N} % 7, ABS({N} - 10.5), FLOOR({N} / 10) * 10, POWER({N}, 2), GREATEST({N}, {M}), FORMAT({N}, 1) FROM {t} LIMIT 4
+SELECT CONCAT(ROUND(SUM({N}) / COUNT(*), 2), '%'), COALESCE(SUM({M}), 0), CAST(AVG({N}) AS DECIMAL(10, 3)) FROM {t} WHERE {P}
+SELECT {d}, SUM({N}) FROM {t} GROUP BY {d} WITH ROLLUP
+SELECT TIME_TO_SEC({n}), SEC_TO_TIME({N}), CAST({n} AS TIME) FROM {t} LIMIT 4
+SELECT CAST({n} AS INT) FROM {t}
+SELECT {c} || ' ' || {d} FROM {t} LIMIT 3
+SELECT TOP 1 {c} FROM {t}
+SELECT STRING_AGG({c}, ', ') FROM {t}
+SELECT {N} AS val FROM {t} WHERE val > 3
+SELECT {c} FROM {t} WHERE {N} = MAX({N})
+SELECT DISTINCT {d} FROM {t} ORDER BY {N}
+SELECT {c}, {N} AS x FROM {t} HAVING x > {k} ORDER BY x, 1
+SELECT COLUMN_NAME, DATA_TYPE FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_NAME = {name} ORDER BY ORDINAL_POSITION
+SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE()
+SHOW COLUMNS FROM {t}
+SHOW CREATE TABLE {t}
+UPDATE {t} SET {d} = {v} WHERE {P}
+UPDATE {t} SET {n} = {N} + 1 WHERE {c} = {v}
+UPDATE {t} SET {n} = {N} * 1.1, {d} = {S} WHERE {P} AND {Q}
+UPDATE {t} SET {d} = CASE WHEN {P} THEN 'yes' ELSE {d} END
+UPDATE {t} SET {d} = 7.50 ORDER BY {c} DESC, {n} LIMIT 1
+UPDATE {t} SET {d} = 'top' WHERE {n} = (SELECT MAX({n}) FROM {t})
+UPDATE {t} a JOIN (SELECT MAX({n} + 0) m FROM {t}) b ON a.{n} = b.m SET a.{d} = 'top'
+DELETE FROM {t} WHERE {P}
+DELETE FROM {t} WHERE {c} IN (SELECT x FROM (SELECT {c} x FROM {t} WHERE {P}) q)
+INSERT INTO {t} ({c}, {d}) VALUES ({v}, {k}), ('It''s', NULL)
+INSERT INTO {t} ({n}, {d}) SELECT MAX({N}) + 1, 'new' FROM {t}
+INSERT INTO {t} ({c}) SELECT {v} FROM DUAL WHERE NOT EXISTS (SELECT 1 FROM {t} WHERE {P})
+select {c} from {t} where {P} limit 2, 3;
+SELECT {c} AS 'my name', {d} "other" FROM {t} AS x WHERE x.{c} = {v} -- note
+SELECT x.*, {N} AS val FROM {t} x ORDER BY val DESC, {c} LIMIT 2
+SELECT COUNT(DISTINCT {c}, {d}), COUNT({c}), COUNT(1) FROM {t}
+SELECT {c} FROM {t} WHERE ({c}, {d}) IN (SELECT {c}, MAX({d}) FROM {t} GROUP BY {c})
+SELECT {c} FROM {t} WHERE {N} > ANY (SELECT {M} FROM {t} WHERE {P})
+SELECT {c} FROM {t} WHERE {c} NOT IN (SELECT {d} FROM {t} WHERE {P})
+SELECT (SELECT MAX({N}) FROM {t}) - (SELECT MIN({N}) FROM {t} WHERE {P}) AS d
+SELECT IF((SELECT SUM({N}) FROM {t} WHERE {P}) > (SELECT SUM({N}) FROM {t} WHERE {Q}), 'higher', 'lower')
+SELECT EXISTS(SELECT 1 FROM {t} WHERE {P}) AS found
+SELECT {c} FROM {t} WHERE {P} INTERSECT SELECT {c} FROM {t} WHERE {Q}
+SELECT {c} FROM {t} EXCEPT SELECT {c} FROM {t} WHERE {Q} ORDER BY 1
+SELECT {c} FROM {t} WHERE {P} UNION ALL SELECT COUNT(*) FROM {t} ORDER BY 1 LIMIT 5
+SELECT 'total' AS label, SUM({N}) FROM {t} UNION ALL SELECT 'avg', AVG({N}) FROM {t}
+SELECT {c} FROM {t} ORDER BY FIELD({c}, {v}, 'x') DESC, {c} LIMIT 3
+SELECT {c} FROM {t} ORDER BY CASE WHEN {P} THEN 0 ELSE 1 END, LENGTH({c}), {c} LIMIT 3
+SELECT {c} FROM {t} ORDER BY {N} IS NULL, -{N}, {c} LIMIT 3
+SELECT {c} FROM {t} WHERE {c} COLLATE utf8mb4_bin LIKE {part}
+SELECT {c} FROM {t} WHERE {c} LIKE BINARY {part}
+SELECT {c} FROM {t} WHERE {c} LIKE CONCAT('%', LEFT({d}, 1), '_%')
+SELECT {c} FROM {t} WHERE {c} LIKE '%\\\\n%' OR {c} LIKE '%!%%' ESCAPE '!'
+SELECT {c} FROM {t} WHERE REGEXP_LIKE({c}, '^[A-Z][a-z]+', 'c') AND {n} RLIKE '[0-9]{{1,3}}(,[0-9]{{3}})*'
+SELECT REGEXP_SUBSTR({c}, '[[:alpha:]]+', 1, 2), REGEXP_INSTR({c}, '\\s'), REGEXP_REPLACE({c}, '(\\w+) (\\w+)', '$2, $1') FROM {t} LIMIT 5
+SELECT {c} FROM {t} WHERE {c} REGEXP '[[:<:]]a' LIMIT 3
+SELECT REPLACE({c}, CHAR(160), ' '), REPLACE({c}, CHAR(10), ' ') FROM {t} LIMIT 5
+SELECT REPLACE({c}, UNHEX('C2A0'), ' '), REPLACE({c}, CHAR(194,160 USING utf8mb4), ' '), REPLACE({c}, 0xC2A0, '') FROM {t} LIMIT 5
+SELECT CONCAT('[', {c}, ']'), ASCII({c}), QUOTE({c}), REVERSE({c}), MID({c}, 2, 3), SUBSTR({c} FROM -3), POSITION('a' IN {c}) FROM {t} LIMIT 3
+SELECT LENGTH({c}) - LENGTH(REPLACE({c}, ' ', '')) + 1, FIND_IN_SET({v}, {c}), STRCMP({c}, {d}) FROM {t} LIMIT 5
+SELECT TRIM(TRAILING '%' FROM {n}) + 0, TRIM(LEADING '0' FROM {n}), CAST({n} AS CHAR), CONVERT({c} USING utf8mb4) FROM {t} LIMIT 5
+SELECT ROUND({N}), ROUND({N}, -1), TRUNCATE({N} / 7, 2), CEIL({N} / 3), SQRT({N}), LOG({N}), MOD({N}, 2), SIGN({N}) FROM {t} LIMIT 4
+SELECT SUM({N}) * 100.0 / (SELECT SUM({N}) FROM {t}), AVG({N} / {M}), SUM({N} * {M}) / SUM({M}) FROM {t} WHERE {P}
+SELECT AVG(DISTINCT {N}), SUM(DISTINCT {N}), ROUND(STDDEV_POP({N}), 3), ROUND(VARIANCE({N}), 2) FROM {t}
+SELECT ANY_VALUE({c}), COUNT(*) FROM {t} GROUP BY {d} ORDER BY {d} LIMIT 4
+SELECT {d}, COUNT(*) c FROM {t} GROUP BY {d} HAVING c = (SELECT MAX(c) FROM (SELECT COUNT(*) c FROM {t} GROUP BY {d}) z)
+SELECT {d} FROM {t} GROUP BY {d} HAVING SUM({P}) > 0 AND MAX({N}) > 1 ORDER BY MIN({N}), 1
+SELECT {d} FROM {t} GROUP BY {d} HAVING {n} > 1
+SELECT COUNT(*) FROM {t} HAVING COUNT(*) > 3
+SELECT {c}, COUNT(*) FROM {t} WHERE {c} = {v}
+SELECT LEFT({c}, 1), COUNT(*) FROM {t} GROUP BY LEFT({c}, 1) ORDER BY COUNT(*) DESC, LEFT({c}, 1)
+SELECT DISTINCT {d}, COUNT(*) OVER (PARTITION BY {d}) FROM {t} ORDER BY 2 DESC, 1 LIMIT 4
+SELECT COALESCE({d}, 'ALL'), GROUPING({d}), COUNT(*) FROM {t} GROUP BY {d} WITH ROLLUP ORDER BY 3 DESC, 1 LIMIT 4
+SELECT {d}, {c}, COUNT(*) FROM {t} WHERE {P} GROUP BY {d}, {c} WITH ROLLUP
+SELECT {d}, RANK() OVER (ORDER BY SUM({N}) DESC) r FROM {t} GROUP BY {d} ORDER BY r, 1 LIMIT 4
+SELECT FIRST_VALUE({n}) OVER (ORDER BY {n}), LAST_VALUE({n}) OVER (ORDER BY {n} RANGE BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING), CUME_DIST() OVER (ORDER BY {n}) FROM {t} ORDER BY {n} LIMIT 3
+SELECT {c} FROM {t} WHERE RANK() OVER (ORDER BY {n}) = 1
+SELECT {c} FROM {t} QUALIFY ROW_NUMBER() OVER (ORDER BY {n}) = 1
+SELECT {c} FROM (SELECT {c}, @r := @r + 1 AS rn FROM {t}, (SELECT @r := 0) i) x WHERE rn = 2
+SELECT * FROM (SELECT {c}, ROW_NUMBER() OVER () rn FROM {t}) x ORDER BY rn DESC LIMIT 1
+WITH a AS (SELECT {c} k, {N} v FROM {t}), b AS (SELECT MAX(v) m FROM a) SELECT k FROM a CROSS JOIN b WHERE v = m
+WITH a (k, v) AS (SELECT {d}, COUNT(*) FROM {t} GROUP BY 1) SELECT x.{c}, v FROM {t} x INNER JOIN a ON a.k = x.{d} ORDER BY v DESC, 1 LIMIT 3
+SELECT COUNT(*) FROM {t} a JOIN {t} b USING ({d})
+SELECT {c} FROM {t} a JOIN {t} b ON a.{d} = b.{d}
+SELECT COUNT(*) FROM {t} a FULL OUTER JOIN {t} b ON a.{d} = b.{d}
+SELECT COUNT(*) FROM {t} a RIGHT JOIN (SELECT DISTINCT {d} AS z FROM {t} WHERE {P}) b ON a.{c} = b.z WHERE a.{c} IS NULL
+SELECT a.{c}, (SELECT COUNT(*) + 1 FROM {t} b WHERE b.{n} + 0 > a.{n} + 0) AS pos FROM {t} a ORDER BY pos, 1 LIMIT 3
+SELECT {c} FROM {t} WHERE {d} = (SELECT {d} FROM {t} WHERE {c} = {v} LIMIT 1) AND {c} <> {v}
+SELECT {c} FROM {t} WHERE {d} IN (SELECT {d} FROM {t} ORDER BY {n} LIMIT 2)
+SELECT JSON_ARRAYAGG({c}) FROM {t} WHERE {c} = {v}
+SELECT JSON_OBJECT('a', {c}, 'n', {N}) FROM {t} LIMIT 2
+SELECT GROUP_CONCAT(CONCAT({c}, ':', {n}) ORDER BY {c}, {n} SEPARATOR '\n') FROM {t} WHERE {P}
+SELECT SUBSTRING_INDEX(GROUP_CONCAT({c}, '=', {n} ORDER BY {N} DESC, {c}, {n}), ',', 2) FROM {t}
+SELECT DATE_FORMAT({D}, '%Y-%m') m, COUNT(*) FROM {t} GROUP BY m ORDER BY m DESC LIMIT 3
+SELECT MONTHNAME({D}), DAYOFWEEK({D}), DAYOFYEAR({D}), WEEKDAY({D}), YEARWEEK({D}), TO_DAYS({D}), UNIX_TIMESTAMP({D}) FROM {t} LIMIT 3
+SELECT {c} FROM {t} WHERE {D} > STR_TO_DATE('March 3, 2001', '%M %d, %Y') AND {D} < DATE '2015-01-01'
+SELECT COALESCE(STR_TO_DATE({w}, '%M %d, %Y'), STR_TO_DATE({w}, '%d %M %Y'), CAST({w} AS DATE)) FROM {t} LIMIT 4
+SELECT STR_TO_DATE(CONCAT({w}, ' 2000'), '%M %d %Y'), STR_TO_DATE(CONCAT('1 ', {w}), '%d %M %Y'), STR_TO_DATE({n}, '%H:%i') FROM {t} LIMIT 4
+SELECT YEAR({w}), DATE_ADD({w}, INTERVAL 1 YEAR), DATEDIFF('2020-01-01', {w}), TIMESTAMPDIFF(YEAR, {D}, '2024-06-01'), CAST({w} AS DATETIME) FROM {t} LIMIT 3
+SELECT ADDTIME('01:02:03', '00:01:30'), TIMEDIFF('10:00:00', '08:30:15'), TIME_TO_SEC('1:02:03'), SEC_TO_TIME(3725), TIME_FORMAT('15:04:05', '%h:%i %p'), MAKEDATE(2020, 60)
+SELECT 1/3, 10/4, 0.1 + 0.2, 2 * 3.50, 7 DIV 2, -7 % 3, 1e3, '3' + 4, '1' = 1.0, NULL <=> NULL, 5 BETWEEN '1' AND '10', 1/0, PI()
+SELECT {c} FROM {t} WHERE {c} ILIKE {part}
+SELECT {n}::int FROM {t}
+SELECT {c} FROM {t} ORDER BY {n} DESC NULLS LAST
+SELECT COUNT(*) FILTER (WHERE {P}) FROM {t}
+SELECT CAST({n} AS NUMERIC), CAST({n} AS VARCHAR(10)) FROM {t}
+SELECT MEDIAN({n}), strftime('%Y', {w}) FROM {t}
+SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY {n}) FROM {t}
+SELECT rowid, {c} FROM {t}
+PRAGMA table_info({t})
+SELECT name FROM sqlite_master
+SELECT {c} FROM {t} WHERE {P} ORDER BY {c} WHERE 1
+SELECT {c} FROM {t} WHERE {c} == {v}
+SELECT {c} FROM {t} WHERE {c} = {v} AND
+SELECT ISNULL({c}, 0), LEN({c}) FROM {t}
+DESC {t}
+SHOW FULL COLUMNS FROM {t} LIKE '%a%'
+SHOW INDEX FROM {t}
+SELECT COLUMN_NAME, HEX(COLUMN_NAME) FROM information_schema.columns WHERE table_schema = DATABASE() ORDER BY ordinal_position
+UPDATE {t} SET {c} = REPLACE({c}, 'a', 'b'), {d} = CONCAT({c}, '!') WHERE {P} LIMIT 2
+UPDATE {t} SET {n} = CAST(CAST(REPLACE({n}, ',', '') AS UNSIGNED) + 100 AS CHAR) WHERE {c} = {v}
+UPDATE {t} SET {n} = FORMAT({N} * 2, 0), {d} = NULL WHERE {Q}
+UPDATE {t} SET {n} = ROUND({N} / 3, 2) WHERE {c} = {v}
+UPDATE {t} SET {n} = {N} / 3 WHERE {c} = {v}
+UPDATE {t} SET {d} = 'x' AND {n} = '1' WHERE {c} = {v}
+UPDATE {t} SET {w} = DATE_FORMAT(DATE_ADD({D}, INTERVAL 1 DAY), '%M %e, %Y') WHERE {c} = {v}
+UPDATE {t} SET {d} = (SELECT m FROM (SELECT MAX({d}) m FROM {t}) z) WHERE {P}
+UPDATE IGNORE {t} SET {d} = 'x' WHERE {N} > 3
+WITH m AS (SELECT MIN({c}) v FROM {t}) UPDATE {t}, m SET {d} = 'first' WHERE {c} = m.v
+DELETE a FROM {t} a JOIN {t} b ON a.{d} = b.{d} AND a.{c} > b.{c}
+DELETE FROM {t} WHERE {P} ORDER BY {c}, {d} LIMIT 1
+INSERT INTO {t} SET {c} = 'a', {d} = 1.50
+INSERT INTO {t} ({c}) VALUES ('a') ON DUPLICATE KEY UPDATE {c} = VALUES({c})
+INSERT INTO {t} ({c}, {d}) VALUE (TRUE, DEFAULT)
+INSERT INTO {t} ({c}, {d}) VALUES ((SELECT MAX({c}) FROM {t}), 'x')
+INSERT INTO {t} VALUES ('a')
+INSERT INTO {t} SELECT * FROM {t} WHERE {P}
+REPLACE INTO {t} ({c}) VALUES ("say \"hi\"")
+INSERT INTO {t} ({c}) VALUES ('a') RETURNING *
+ALTER TABLE {t} ADD COLUMN extra INT DEFAULT 0
+ALTER TABLE {t} MODIFY {n} INT
+ALTER TABLE {t} ADD COLUMN id INT AUTO_INCREMENT PRIMARY KEY
+CREATE TEMPORARY TABLE tmp AS SELECT {c}, {N} AS v FROM {t}
+CREATE VIEW v AS SELECT * FROM {t}
+TRUNCATE TABLE {t}
+SELECT {c}, {n} FROM {t} WHERE {P} ORDER BY {N} DESC, {c} LIMIT 3;
+SELECT COUNT(*) AS total, SUM(CASE WHEN {n} REGEXP '^[0-9,.]+$' THEN 1 ELSE 0 END) AS numeric_rows FROM {t}
+SELECT DISTINCT {n}, {N} AS parsed FROM {t} ORDER BY parsed DESC, {n} LIMIT 10
+SELECT ROUND(SUM({N}) / NULLIF(COUNT({n}), 0), 4) FROM {t} WHERE {c} NOT IN ('Total', 'Totals') AND {Q}
+SELECT {d}, MIN({N}) AS lo, MAX({N}) AS hi, MAX({N}) - MIN({N}) AS rng FROM {t} GROUP BY {d} HAVING COUNT(*) >= 2 ORDER BY rng DESC, {d}
+SELECT {d}, COUNT(DISTINCT {c}) AS k FROM {t} WHERE {P} GROUP BY {d} ORDER BY k DESC LIMIT 1
+SELECT {d}, AVG({N}) FROM {t} GROUP BY {d} ORDER BY AVG({N}) DESC LIMIT 2
+WITH cleaned AS (SELECT TRIM({c}) AS name, {N} AS amount FROM {t} WHERE {n} <> '') SELECT name, amount FROM cleaned WHERE amount = (SELECT MIN(amount) FROM cleaned WHERE amount > 0)
+WITH counts AS (SELECT {d}, COUNT(*) AS n FROM {t} GROUP BY {d}), ranked AS (SELECT *, DENSE_RANK() OVER (ORDER BY n DESC) AS dr FROM counts) SELECT {d} FROM ranked WHERE dr = 1
+WITH numbered AS (SELECT {c}, ROW_NUMBER() OVER () AS idx FROM {t}) SELECT b.{c} FROM numbered a JOIN numbered b ON b.idx = a.idx + 1 WHERE a.{c} = {v}
+SELECT {c}, {n}, {N} - AVG({N}) OVER (PARTITION BY {d}) AS delta FROM {t} ORDER BY {c}, {n}, delta LIMIT 5
+SELECT {c}, ROUND(100 * {N} / SUM({N}) OVER (), 2) AS share FROM {t} ORDER BY share DESC, {c} LIMIT 4
+SELECT prev FROM (SELECT {c}, LAG({c}) OVER (ORDER BY {N}, {c}) AS prev FROM {t}) AS s WHERE {c} = {v}
+SELECT {n}, AVG({N}) OVER (ORDER BY {N}, {n} ROWS BETWEEN 2 PRECEDING AND CURRENT ROW) FROM {t} ORDER BY {N}, {n}, 2 LIMIT 6
+SELECT MAX(streak) FROM (SELECT COUNT(*) AS streak FROM (SELECT {d}, ROW_NUMBER() OVER (ORDER BY {c}, {d}) - ROW_NUMBER() OVER (PARTITION BY {d} ORDER BY {c}) AS grp FROM {t}) a GROUP BY {d}, grp) b
+SELECT t1.{c} FROM {t} AS t1 WHERE t1.{n} + 0 > (SELECT AVG(t2.{n}) FROM {t} AS t2 WHERE t2.{d} = t1.{d})
+SELECT t1.{c} FROM {t} t1, {t} t2 WHERE t2.{c} = {v} AND t1.{d} = t2.{d} AND t1.{c} != t2.{c}
+SELECT ABS(MAX(CASE WHEN {P} THEN {N} END) - MAX(CASE WHEN {Q} THEN {N} END)) AS gap FROM {t}
+SELECT CASE WHEN SUM({P}) > SUM({Q}) THEN 'first' WHEN SUM({P}) = SUM({Q}) THEN 'tie' ELSE 'second' END FROM {t}
+SELECT COUNT(*) FROM {t} WHERE CAST(SUBSTRING_INDEX({n}, '–', 1) AS SIGNED) > CAST(SUBSTRING_INDEX(SUBSTRING_INDEX({n}, '–', -1), ' ', 1) AS SIGNED)
+SELECT {n}, CAST(SUBSTRING_INDEX({n}, ':', 1) AS UNSIGNED) * 60 + CAST(SUBSTRING_INDEX({n}, ':', -1) AS DECIMAL(6,3)) AS secs FROM {t} ORDER BY secs, {n} LIMIT 3
+SELECT SUBSTRING({c}, INSTR({c}, '(') + 1, INSTR({c}, ')') - INSTR({c}, '(') - 1) AS inside FROM {t} WHERE {c} LIKE '%(%)%' OR {P}
+SELECT CONCAT(UPPER(LEFT({c}, 1)), LOWER(SUBSTRING({c}, 2))), RPAD({n}, 8, '.'), REPEAT('*', LEAST(CHAR_LENGTH({c}), 5)) FROM {t} LIMIT 5
+SELECT REGEXP_SUBSTR({w}, '[0-9]{{4}}') AS yr, COUNT(*) FROM {t} GROUP BY yr HAVING yr IS NOT NULL ORDER BY yr
+SELECT {c} FROM {t} WHERE {c} REGEXP '\\b(the|of|and)\\b' OR {d} REGEXP '^(W|L) ?[0-9]+.?[0-9]*'
+SELECT SUM(REGEXP_REPLACE({n}, '\\[.*?\\]|[^0-9.-]', '')) FROM {t}
+SELECT GROUP_CONCAT({c} SEPARATOR ', ') FROM {t} WHERE {P}
+SELECT {d}, COUNT(*), GROUP_CONCAT(DISTINCT {n} ORDER BY {n} DESC) FROM {t} GROUP BY {d} HAVING COUNT(DISTINCT {n}) > 1
+SELECT GROUP_CONCAT(CONCAT_WS('|', {c}, {d}, {n}) SEPARATOR ' ;; ') FROM (SELECT * FROM {t} LIMIT 4 OFFSET 2) AS page
+SELECT {w} FROM {t} WHERE MONTH({D}) IN (9, 10) OR YEAR({D}) >= 2010 ORDER BY {D}, {w}
+SELECT DATE_FORMAT(MAX({D}), '%W, %M %D %Y'), DATE_SUB(MIN({D}), INTERVAL 2 WEEK), COUNT(DISTINCT YEAR({D})) FROM {t}
+SELECT MAX(gap) FROM (SELECT DATEDIFF({D}, LAG({D}) OVER (ORDER BY {D})) AS gap FROM {t}) g
+SELECT FLOOR(YEAR({D}) / 10) * 10 AS decade, COUNT(*) AS n FROM {t} GROUP BY decade ORDER BY n DESC, decade
+SELECT {c} FROM {t} WHERE {D} = (SELECT MIN({D}) FROM {t} WHERE {P})
+SELECT FORMAT(SUM({N}), 0), CONCAT('$', FORMAT(AVG({N}), 2)), CAST(SUM({N}) AS SIGNED), CAST(ROUND(AVG({N})) AS CHAR) FROM {t}
+SELECT {c} FROM {t} ORDER BY ABS({N} - {k}), {c} LIMIT 1
+SELECT * FROM {t} WHERE CONCAT_WS(' ', {c}, {d}) LIKE {part} LIMIT 2
+SELECT {c}, {d}, COUNT(*) FROM {t} GROUP BY {c}, {d} HAVING COUNT(*) > 1
+SELECT {c}, SUM({N}) FROM {t} WHERE {P} GROUP BY {d} ORDER BY 2 DESC
+SELECT {c}, Missing_column FROM {t} WHERE {P}
+SELECT {c} AS key, COUNT(*) AS rows FROM {t} GROUP BY 1
+SELECT AVG({N}) FROM (SELECT {n} FROM {t} ORDER BY {N} DESC LIMIT 3)
+SELECT AVG(v) FROM (SELECT {N} AS v FROM {t} ORDER BY v DESC LIMIT 3) top3
+UPDATE {t} SET {d} = 'Updated', {n} = '1,234' WHERE TRIM({c}) = {v} AND {Q};
+UPDATE {t} SET {n} = CAST({n} AS SIGNED) + 2 WHERE {c} LIKE {part}
+UPDATE {t} SET {d} = TRIM(REGEXP_REPLACE({d}, '[0-9]+', '')) WHERE {d} REGEXP '[0-9]'
+UPDATE {t} SET {d} = IF({n} > {k}, 'big', 'small'), {c} = UPPER({c}) WHERE {c} IS NOT NULL
+INSERT INTO {t} ({d}, {c}) VALUES (CONCAT('No. ', {k}), {v}), (-3.20, "x")
+INSERT INTO {t} ({c}, {d}) SELECT 'Total', SUM({N}) FROM {t} WHERE {P}
+DELETE FROM {t} WHERE {N} < (SELECT a FROM (SELECT AVG({n}) AS a FROM {t}) AS x) AND {P}

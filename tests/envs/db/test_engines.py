@@ -1,0 +1,203 @@
+"""One conformance suite for both engines, the comparison between them, and what only a server has."""
+
+import copy
+import json
+import random
+import subprocess
+import sys
+
+import gymnasium as gym
+import pytest
+import sqlalchemy
+
+import agent_envs
+from agent_envs import testing
+from agent_envs.envs.db.embedded.engine import EmbeddedEngine
+from agent_envs.envs.db.engine import SqlError, Table, show
+from agent_envs.envs.db.generate import generate_task
+from agent_envs.envs.db.server import ServerEngine
+from support import ROOT
+
+ID = "agentbench/DB-v0"
+TEAMS = Table(
+    "Team list",
+    ("Team", "Rank", "Crowd", "Played"),
+    (
+        ("Málaga", "1", "21,052", "May 5, 2010"),
+        ("Old\xa0Town", "10", "900", "June 17, 2011"),
+        ("avon", "2", "n/a", "unknown"),
+        ("Avon", "2", "1,500", None),
+    ),
+)
+SHOWN = {
+    "SELECT Team FROM `Team list` WHERE Team IN ('MALAGA', \"old town\")": "[('Málaga',), ('Old\\xa0Town',)]",
+    "SELECT MAX(`Rank`), MAX(`Rank` + 0), SUM(Crowd), COUNT(DISTINCT Team) FROM `Team list`": "[('2', 10.0, 922.0, 3)]",
+    "SELECT 1/3, 7 DIV 2, 0.1 + 0.2, 1/0": "[(Decimal('0.3333'), 3, Decimal('0.3'), None)]",
+    "SELECT AVG(CAST(REPLACE(Crowd, ',', '') AS UNSIGNED)) FROM `Team list`": "[(Decimal('5863.0000'),)]",
+    "SELECT MIN(STR_TO_DATE(Played, '%M %d, %Y')) FROM `Team list`": "[(datetime.date(2010, 5, 5),)]",
+    "SELECT GROUP_CONCAT(DISTINCT `Rank` ORDER BY `Rank` + 0 DESC SEPARATOR '>') FROM `Team list`": "[('10>2>1',)]",
+    "WITH r AS (SELECT DENSE_RANK() OVER (ORDER BY `Rank` + 0) n FROM `Team list`) SELECT MAX(n) FROM r": "[(3,)]",
+    "SELECT COUNT(*) FROM `Team list` WHERE Crowd REGEXP '^[[:digit:],]+$' AND Team LIKE '%a%'": "[(2,)]",
+    "SELECT 'a :b', 'It\\'s 5%', DATABASE();": "[('a :b', \"It's 5%\", 'episode_db')]",
+    "SHOW TABLES": "[('Team list',)]",
+    "SHOW COLUMNS FROM `Team list` LIKE 'Team'": "[('Team', b'text', 'YES', '', None, '')]",
+    "SELECT Team FROM `team list`": "1146 (42S02): Table 'episode_db.team list' doesn't exist",
+    "SELECT City FROM `Team list`": "1054 (42S22): Unknown column 'City' in 'field list'",
+    "SELECT (SELECT Team FROM `Team list`)": "1242 (21000): Subquery returns more than 1 row",
+    "SELECT LEN(Team) FROM `Team list`": "1305 (42000): FUNCTION episode_db.LEN does not exist",
+    "": "1065 (42000): Query was empty",
+}
+FAILURES = {
+    "SELECT Rank FROM `Team list`": 1064,
+    "SELECT * FROM 'Team list'": 1064,
+    "SELECT [Team] FROM `Team list`": 1064,
+    "SELECT Team, FROM `Team list`": 1064,
+    "DELETE FROM `Team list`; SELECT 1": 1064,
+    "ATTACH DATABASE 'file' AS other": 1064,
+    "SELECT Team, COUNT(*) FROM `Team list`": 1140,
+    "SELECT Team FROM `Team list` GROUP BY `Rank`": 1055,
+    "UPDATE `Team list` SET `Rank` = CAST(Crowd AS UNSIGNED)": 1292,
+    "DELETE FROM `Team list` WHERE `Rank` = (SELECT MAX(`Rank`) FROM `Team list`)": 1093,
+    "INSERT INTO `Team list` VALUES ('a', 'b', 'c', 'd'), ('e')": 1136,
+    "SELECT * FROM mysql.user": 1142,
+    "CREATE DATABASE other": 1044,
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT COUNT(*) FROM n": 3636,
+}
+
+
+@pytest.fixture(scope="module", params=["embedded", "server"])
+def engine(request):
+    engine = EmbeddedEngine() if request.param == "embedded" else ServerEngine(request.getfixturevalue("mysql_url"))
+    yield engine
+    engine.close()
+
+
+def observe(engine, sql):
+    try:
+        return show(engine.execute(sql))
+    except SqlError as error:
+        return str(error)
+
+
+def test_results_are_shown_as_upstream_shows_them(engine):
+    engine.load([TEAMS])
+    assert {sql: observe(engine, sql) for sql in SHOWN} == SHOWN
+    assert observe(engine, "SELECT REPEAT('x', 900)") == "[('" + "x" * 797 + "[TRUNCATED]"
+
+
+def test_failures_have_mysqls_codes_and_change_nothing(engine):
+    engine.load([TEAMS])
+    assert {sql: int(observe(engine, sql)[:4]) for sql in FAILURES} == FAILURES
+    assert engine.contents(TEAMS) == list(TEAMS.rows)
+
+
+def test_writes_are_committed_in_mysqls_spelling(engine):
+    engine.load([TEAMS])
+    for sql in (
+        "START TRANSACTION",
+        "DELETE FROM `Team list` WHERE Team = 'AVON'",
+        "ROLLBACK",
+        "UPDATE `Team list` SET `Rank` = `Rank` + 1, Crowd = CONCAT(`Rank`, '!') ORDER BY Team LIMIT 1",
+        "INSERT INTO `Team list` (Team, `Rank`) VALUES ('a\\nb', 7.500)",
+        "ALTER TABLE `Team list` ADD COLUMN extra INT FIRST",
+    ):
+        assert observe(engine, sql) == "[]"
+    assert engine.contents(TEAMS) == [
+        ("Málaga", "2", "2!", "May 5, 2010"),
+        TEAMS.rows[1],
+        ("a\nb", "7.500", None, None),
+    ]
+
+
+@pytest.mark.parametrize("sql", ["DROP TABLE `Team list`", "ALTER TABLE `Team list` DROP COLUMN Crowd"])
+def test_a_wrecked_table_has_no_contents(engine, sql):
+    engine.load([TEAMS])
+    assert observe(engine, sql) == "[]"
+    assert engine.contents(TEAMS) is None
+
+
+def test_files_are_out_of_reach(engine, tmp_path):
+    secret, target = tmp_path / "secret", tmp_path / "out"
+    secret.write_text("hidden")
+    engine.load([TEAMS])
+    assert "hidden" not in observe(engine, f"SELECT LOAD_FILE('{secret}')")
+    for sql in (
+        f"SELECT 1 INTO OUTFILE '{target}'",
+        f"VACUUM INTO '{target}'",
+        f"LOAD DATA LOCAL INFILE '{secret}' INTO TABLE `Team list`",
+    ):
+        assert observe(engine, sql)[:4].isdigit()
+    assert not target.exists() and engine.contents(TEAMS) == list(TEAMS.rows)
+
+
+def test_the_engines_agree_on_drawn_statements(mysql_url, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks import db_statements
+
+    rng, ours, real, disputed = random.Random(0), EmbeddedEngine(), ServerEngine(mysql_url), []
+    for template in db_statements.TEMPLATES:
+        table = generate_task(rng, 3, False).tables[0]
+        table = table._replace(rows=table.rows[:14])
+        sql = db_statements.draw(table, rng, [template])
+        outcomes = [db_statements.outcome(engine, table, sql) for engine in (ours, real)]
+        if not db_statements.agree(sql, *outcomes) and "[not emulated]" not in str(outcomes[0][0]):
+            disputed.append(sql)
+    real.close()
+    assert len(disputed) <= len(db_statements.TEMPLATES) // 100, disputed
+
+
+def leftovers(url):
+    with sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect() as connection:
+        names = connection.exec_driver_sql(
+            "SELECT user FROM mysql.user UNION ALL SELECT schema_name FROM information_schema.schemata"
+        )
+        return {name for name in names.scalars() if name.startswith("agentenvs")}
+
+
+def test_episodes_on_a_server_match_embedded_ones_and_leave_nothing(mysql_url):
+    before = leftovers(mysql_url)
+    with gym.make(ID, url=mysql_url) as real, gym.make(ID) as ours:
+        for seed in range(20):
+            assert testing.play(real, seed=seed) == testing.play(ours, seed=seed)
+        assert leftovers(mysql_url) == before
+        real.reset(seed=0)
+        real.step(real.unwrapped.reference_reply())
+        with copy.deepcopy(real) as fork:
+            assert len(leftovers(mysql_url) - before) == 2
+            assert testing.play_out(fork, fork.unwrapped.reference_reply)[-1][3]["success"]
+        assert "MySQL 8.4" in real.unwrapped.provenance()["engine"]
+        assert "swordfish" not in json.dumps(real.unwrapped.provenance())
+    assert leftovers(mysql_url) == before
+
+
+def test_a_killed_process_is_swept_up_after(mysql_url):
+    before = leftovers(mysql_url)
+    script = f"import os, gymnasium, agent_envs; e = gymnasium.make({ID!r}, url={mysql_url!r}); e.reset(); os._exit(0)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    (name,) = leftovers(mysql_url) - before
+    with sqlalchemy.create_engine(mysql_url, poolclass=sqlalchemy.NullPool).connect() as connection:
+        connection.exec_driver_sql(f"DO GET_LOCK('{name}', 60), RELEASE_LOCK('{name}')")  # Until the server notices.
+    with gym.make(ID, url=mysql_url) as env:
+        env.reset(seed=0)
+    assert leftovers(mysql_url) == before
+
+
+def test_an_agent_that_kills_its_connection_plays_on(mysql_url):
+    engine = ServerEngine(mysql_url)
+    engine.load([TEAMS])
+    assert observe(engine, "KILL CONNECTION_ID()")[:4].isdigit()
+    assert observe(engine, "SELECT COUNT(*) FROM `Team list`") == "[(4,)]"
+    engine.close()
+
+
+def test_errors_never_hold_the_password(mysql_url):
+    wrong = mysql_url.replace("swordfish", "hunter2")
+    with pytest.raises(agent_envs.SetupError, match="Access denied") as caught:
+        gym.make(ID, url=wrong).reset()
+    assert "hunter2" not in str(caught.getrepr(style="native").reprcrash)
+    (check,) = gym.make(ID).unwrapped.diagnose({"url": wrong})
+    assert not check.ok and "hunter2" not in check.detail
+    for url in ("admin:hunter2", wrong.replace("mysql+pymysql", "postgresql"), wrong.replace("admin:", "admin:a@")):
+        with pytest.raises(agent_envs.InputError) as caught:
+            gym.make(ID, url=url)
+        assert "hunter2" not in str(caught.value)
