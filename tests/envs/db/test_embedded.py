@@ -22,7 +22,7 @@ GREEDY = [
     "SELECT REPEAT(x.b, 15000) FROM t x, t y, t z ORDER BY y.a",
     "SELECT big FROM (SELECT REPEAT('x', 90000) big) q, t x, t y, t z ORDER BY y.a",
     f"SELECT '{'x' * 50000}' FROM t x, t y, t z ORDER BY y.a",
-    f"SELECT {', '.join(['x.b'] * 1500)} FROM t x, t y, t z ORDER BY y.a",
+    f"SELECT {', '.join(['x.b'] * 900)} FROM t x, t y, t z ORDER BY y.a",
     "INSERT INTO t SELECT REPEAT('x', 100), x.b FROM t x, t y, t z",
     "WITH RECURSIVE s(v) AS (SELECT 'x' UNION ALL SELECT CONCAT(v, v) FROM s) SELECT * FROM s",
     "SELECT CONCAT(REPEAT('a', 5000), '!') REGEXP '^(a|aa)+\\\\1$'",
@@ -30,6 +30,9 @@ GREEDY = [
     f"WITH c0 AS (SELECT a FROM t){DOUBLING} SELECT * FROM c40",
     "UPDATE t SET " + ", ".join(["a = CONCAT(a, a)"] * 40),
     "SELECT " + "NULLIF(" * 25 + "a" + ", 1)" * 25 + " FROM t",
+    "SELECT " + "NULLIF(" * 11 + "a" + ", 1)" * 11 + " x FROM t ORDER BY x" + ",x" * 20000,
+    "SELECT " + "NULLIF(" * 11 + "a" + ", 1)" * 11 + " IN (1" + ",'',1" * 10000 + ") FROM t",
+    "SELECT 1 FROM t" + " JOIN t" * 60,
     "SELECT " + "(" * 5000 + "1" + ")" * 5000,
     "SELECT 1" + " + 1" * 5000,
 ]

@@ -90,7 +90,7 @@ def create(node: Node, scope: Scope) -> None:
     elif node.expression:
         if columns:
             raise NotEmulated("CREATE TABLE with both columns and a query")
-        rows = queries.query(node.expression, scope, nested=False)
+        rows = queries.derived_table(node.expression, scope)
         columns = [
             Column(column, catalog.fresh_name(), type_, _DECLARED.get(type_.kind, type_.kind))
             for column, type_ in zip(

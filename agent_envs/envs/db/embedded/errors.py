@@ -51,7 +51,6 @@ _ERRORS = {
     1235: ("42000", "This version of MySQL doesn't yet support '{}'"),
     1241: ("21000", "Operand should contain {} column(s)"),
     1242: ("21000", "Subquery returns more than 1 row"),
-    1247: ("42S22", "Reference '{}' not supported (reference to group function)"),
     1248: ("42000", "Every derived table must have its own alias"),
     1260: ("HY000", "A row was cut by GROUP_CONCAT()"),
     1264: ("22003", "Out of range value for column '{}' at row 1"),
@@ -72,6 +71,7 @@ _ERRORS = {
     1411: ("HY000", "Incorrect datetime value: '{}' for function str_to_date"),
     1525: ("HY000", "Incorrect {} value: '{}'"),
     1582: ("42000", "Incorrect parameter count in the call to native function '{}'"),
+    1583: ("42000", "Incorrect parameters in the call to native function '{}'"),
     1690: ("22003", "{} value is out of range"),
     3024: ("HY000", "Query execution was interrupted, maximum statement execution time exceeded"),
     3029: (

@@ -47,7 +47,21 @@ _CAST_TYPES |= {name: T[name] for name in ("JSON", "TIME", "YEAR")}
 _COMPARISONS = {T.EQ, T.NEQ, T.LT, T.LTE, T.GT, T.GTE}
 _CLAUSES = (T.FROM, T.WHERE, T.GROUP_BY, T.HAVING, T.ORDER_BY, T.LIMIT, T.UNION, T.R_PAREN, T.COMMA, T.SEMICOLON)
 _NEVER_BEFORE = dict.fromkeys(
-    (T.COMMA, T.SELECT, T.DISTINCT, T.WHERE, T.ON, T.HAVING, T.GROUP_BY, T.ORDER_BY, T.SET, T.PLUS, T.THEN),
+    (
+        T.COMMA,
+        T.SELECT,
+        T.DISTINCT,
+        T.WHERE,
+        T.ON,
+        T.HAVING,
+        T.GROUP_BY,
+        T.ORDER_BY,
+        T.SET,
+        T.PLUS,
+        T.THEN,
+        T.SEPARATOR,
+        T.FROM,
+    ),
     frozenset(_CLAUSES),
 )
 _NEVER_BEFORE |= {kind: frozenset({T.STRING}) for kind in (T.JOIN, T.INTO, T.UPDATE, T.DESCRIBE, T.TABLE, T.DOT)}
@@ -58,6 +72,8 @@ _ONLY_BEFORE = {
     T.LIMIT: {T.NUMBER},
     T.ALIAS: {T.VAR, T.IDENTIFIER, T.STRING, T.L_PAREN, T.SELECT, T.WITH, *_CAST_TYPES.values()},
 }
+_SHOWN_AS = {"FIELDS": "COLUMNS", "INDEXES": "INDEX", "KEYS": "INDEX"}
+_NOISE = {"_UTF8MB4", "SQL_NO_CACHE"}
 _DEFINITIONS = {"ALTER", "CREATE", "DROP", "SHOW", "TRUNCATE"}
 
 
@@ -81,6 +97,8 @@ class Lexer:
                 self._add_word(found["word"], found["call"], found.start("word"))
             elif group is not None and group != "comment":
                 self._add_other(group, found[group], found.start(group))
+        if len(self._calls) > 1 and self.first_invalid is None:
+            self.first_invalid = len(sql)  # A parenthesis is still open.
         if self._last_type is not T.SEMICOLON:
             self._add(T.SEMICOLON, ";", len(sql))
 
@@ -128,10 +146,10 @@ class Lexer:
         if not self.tokens or word == "SELECT":
             self._defining = word in _DEFINITIONS
         if self._defining:
-            self._add(_KEYWORDS.get(word, T.VAR), text, start)
+            self._add(_KEYWORDS.get(word, T.VAR), _SHOWN_AS.get(word, text) if last is T.SHOW else text, start)
         elif (inside == "CAST" and last is T.ALIAS) or (inside == "CONVERT" and last is T.COMMA):
             self._add(_CAST_TYPES.get(word, INVALID), text, start)
-        elif word in ("INT", "INTEGER") and last in (T.BIGINT, T.UBIGINT):
+        elif word in _NOISE or (word in ("INT", "INTEGER") and last in (T.BIGINT, T.UBIGINT)):
             pass
         elif last is T.R_PAREN and word == "FILTER" and call:
             self._add(INVALID, text, start)

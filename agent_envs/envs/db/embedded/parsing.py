@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlglot import exp
 from sqlglot.dialects.mysql import MySQL
-from sqlglot.errors import ParseError
+from sqlglot.errors import ErrorLevel, ParseError
 
 from agent_envs.envs.db.embedded import words
 from agent_envs.envs.db.embedded.errors import Malformed, error
@@ -73,11 +73,18 @@ def function_name(node: Node) -> str:
     return "GROUP_CONCAT" if type(node) is exp.GroupConcat else ""
 
 
+def written(node: Node) -> str:
+    """An expression as text, which is what MySQL names a column that has no alias."""
+    return str(node.sql(_DIALECT, unsupported_level=ErrorLevel.IGNORE)).replace(CALL_MARK, "")
+
+
 def check_syntax(tree: Node) -> None:
     """Find what only sqlglot accepts. MySQL reports syntax first, so this runs before any other error is shown."""
     for node in tree.walk():
         if type(node) is exp.Alias and type(node.parent) is not exp.Select:
-            raise Malformed(node.alias)
+            name = function_name(node.parent)
+            is_native = name and name not in words.RESERVED | words.FIXED_BY_GRAMMAR | words.AGGREGATES
+            raise error(1583, name) if is_native else Malformed(node.alias)
         if type(node) is exp.EQ and type(node.parent) is exp.Update and type(node.this) is not exp.Column:
             raise Malformed(node.this.name)
         is_name = type(node) in (exp.Table, exp.Column) and type(node.this) is not exp.Star

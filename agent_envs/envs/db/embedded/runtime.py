@@ -11,7 +11,6 @@ from agent_envs.envs.db.embedded.errors import Warned, error
 from agent_envs.envs.db.engine import NotEmulated, Row, SqlError
 
 MAX_VALUE_BYTES = 100_000
-MAX_TRANSLATION = 500_000
 _INSTRUCTIONS = 1_500_000
 _INSTRUCTIONS_PER_CELL = 200
 _CHECK_EVERY = 250
@@ -28,6 +27,7 @@ class Meter:
     def __init__(self) -> None:
         self.allowance = _INSTRUCTIONS
         self.stored_width = _PLAIN_WIDTH
+        self.group_concat_bytes = 1024
         self.start()
 
     def start(self, *, limited: bool = True) -> None:
@@ -150,7 +150,7 @@ class Runtime:
     def __deepcopy__(self, memo: dict[int, Any]) -> "Runtime":
         clone = Runtime()
         self.connection.backup(clone.connection)
-        clone.meter.allowance, clone.meter.stored_width = self.meter.allowance, self.meter.stored_width
+        vars(clone.meter).update(vars(self.meter))
         clone._limit(self._pages)
         return clone
 

@@ -12,7 +12,7 @@ from agent_envs.envs.db.embedded.compiler.scope import Scope, Statement
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.filesort import sort_rows
 from agent_envs.envs.db.embedded.parsing import Node, check_syntax, locate, syntax_error
-from agent_envs.envs.db.embedded.runtime import Runtime
+from agent_envs.envs.db.embedded.runtime import MAX_VALUE_BYTES, Runtime
 from agent_envs.envs.db.embedded.shapes import parsed
 from agent_envs.envs.db.engine import DATABASE, MAX_OBSERVATION, NotEmulated, Row, SqlError
 
@@ -33,6 +33,7 @@ _NO_EFFECT = re.compile(
     )[\s;]*+""",
     re.IGNORECASE | re.VERBOSE,
 )
+_GROUP_CONCAT_LIMIT = re.compile(r"(?i)\s*+SET\s++(?:SESSION\s++|@@)?group_concat_max_len\s*+=\s*+([0-9]{1,20})[\s;]*+")
 # Statements that are another one under a different first word. With no keys, REPLACE only inserts.
 _SYNONYMS = {"REPLACE": "INSERT", "TABLE": "SELECT * FROM", "DESC": "DESCRIBE"}
 _NOT_PARSED = {"BEGIN", "COMMIT", "ROLLBACK", "SET", "START", *words.OTHER_STATEMENTS}
@@ -47,7 +48,7 @@ def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
     if word in _SYNONYMS:
         sql = _SYNONYMS[word] + sql[first.end() :]
     elif word in _NOT_PARSED or word in ("USE", "LOAD"):
-        return _unparsed(word, sql)
+        return _unparsed(word, sql, runtime)
     runtime.meter.start()
     try:
         with parsed(sql) as tree:
@@ -62,7 +63,10 @@ def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
         raise NotEmulated("a statement nested this deeply") from None
 
 
-def _unparsed(word: str, sql: str) -> list[Row]:
+def _unparsed(word: str, sql: str, runtime: Runtime) -> list[Row]:
+    if setting := _GROUP_CONCAT_LIMIT.fullmatch(sql):
+        runtime.meter.group_concat_bytes = min(int(setting[1]), MAX_VALUE_BYTES // 2)
+        return []
     if _NO_EFFECT.fullmatch(sql):
         return []
     if ";" in sql.rstrip("; \t\r\n"):

@@ -4,7 +4,7 @@ import math
 
 from sqlglot import exp
 
-from agent_envs.envs.db.embedded import types
+from agent_envs.envs.db.embedded import types, words
 from agent_envs.envs.db.embedded.compiler.coercion import as_number, as_text, collated, literal_sql
 from agent_envs.envs.db.embedded.compiler.operators import DIVISION_PLACES, calculate
 from agent_envs.envs.db.embedded.compiler.scope import (
@@ -21,9 +21,6 @@ from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.functions import aggregates, numbers
 from agent_envs.envs.db.embedded.parsing import Node, function_name
 from agent_envs.envs.db.engine import NotEmulated
-
-_SPREADS = {"STD", "STDDEV", "STDDEV_POP", "STDDEV_SAMP", "VARIANCE", "VAR_POP", "VAR_SAMP"}
-NAMES = frozenset({"COUNT", "SUM", "AVG", "MIN", "MAX", *_SPREADS})
 
 
 @translates(exp.GroupConcat)
@@ -60,7 +57,7 @@ def summarise(node: Node, scope: Scope, over: str) -> Value:
     if name in ("MIN", "MAX"):
         return Value(f"{name}({collated(value)}){over}", value.type, picked=True)
     number = as_number(value, scope)
-    if name in _SPREADS:
+    if name in words.SPREADS:
         return _spread(name, number.sql, over, scope)
     total, count = f"sum({distinct}{number.sql}*1.0){over}", f"count({distinct}{number.sql}){over}"
     if number.type.kind not in types.EXACT_NUMBERS:

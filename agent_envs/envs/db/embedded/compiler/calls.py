@@ -86,7 +86,7 @@ def call(name: str, arguments: Sequence[Node], scope: Scope) -> Value:
 @translates(exp.Anonymous)
 def _function(node: Node, scope: Scope) -> Value:
     name = function_name(node)
-    if name in aggregates.NAMES:
+    if name in words.AGGREGATES:
         return aggregates.aggregate(node, scope)
     if name in words.WINDOW_FUNCTIONS:
         raise Malformed(name)
@@ -261,7 +261,8 @@ def _str_to_date(name: str, values: list[Value], scope: Scope) -> Value:
 def _time(name: str, values: list[Value], scope: Scope) -> Value:
     seconds = coercion.as_time(values[0], scope) if name == "TIME" else as_number(values[0], scope).sql
     scale = 6 if values[0].type.kind in ("text", "double") and values[0].literal is None else values[0].type.scale
-    return Value(scope.call(dates.clamp_time, seconds), types.Type("time", min(scale, 6)))
+    rounded = scope.call(numbers.round_exact, seconds, scale, 0) if values[0].type.kind == "decimal" else seconds
+    return Value(scope.call(dates.clamp_time, rounded), types.Type("time", min(scale, 6)))
 
 
 @_special("UNIX_TIMESTAMP", 0, 1)
@@ -278,8 +279,6 @@ def _rand(name: str, values: list[Value], scope: Scope) -> Value:
     return Value("(random()/18446744073709551616.0+0.5)", types.DOUBLE)
 
 
-@_special("DATABASE SCHEMA VERSION ROW_COUNT", 0, 0)
+@_special("DATABASE SCHEMA VERSION", 0, 0)
 def _session(name: str, values: list[Value], scope: Scope) -> Value:
-    if name == "ROW_COUNT":
-        return constant(0, types.INTEGER)  # The last statement was the COMMIT that follows each of the agent's.
     return constant(VERSION if name == "VERSION" else DATABASE, types.TEXT)

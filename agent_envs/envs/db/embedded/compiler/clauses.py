@@ -9,9 +9,11 @@ from agent_envs.envs.db.embedded.compiler.coercion import as_type, collated
 from agent_envs.envs.db.embedded.compiler.operators import condition
 from agent_envs.envs.db.embedded.compiler.scope import ORDER, WHERE, Output, Scope, Value
 from agent_envs.envs.db.embedded.errors import Malformed, error
-from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of
+from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of, written
+from agent_envs.envs.db.engine import NotEmulated
 
 _MAX_ROWS = 2**62
+_MAX_COLUMNS = 1000
 
 
 def read_outputs(items: Sequence[Node], scope: Scope) -> list[Output]:
@@ -19,13 +21,15 @@ def read_outputs(items: Sequence[Node], scope: Scope) -> list[Output]:
     if not items:
         raise Malformed("FROM")
     for index, item in enumerate(items):
+        if len(outputs) > _MAX_COLUMNS:
+            raise NotEmulated("this many columns")
         if type(item) is exp.Alias:
             outputs.append(scope.output(name_of(item.args["alias"]), item.this))
         elif type(item) is exp.Star or (type(item) is exp.Column and type(item.this) is exp.Star):
             outputs += [Output(value.column, value, (value,)) for value in _expand_star(item, index, scope)]
         else:
             output = scope.output("", item)
-            name = output.value.column or output.value.literal or f"Name_exp_{index + 1}"
+            name = output.value.column or output.value.literal or (written(item) if scope.derived else f"#{index}")
             outputs.append(Output(str(name), *output[1:]))
     return outputs
 

@@ -124,6 +124,7 @@ def collated(value: Value) -> str:
 
 def comparable(values: Sequence[Value], scope: Scope) -> list[str]:
     """The values converted so that SQLite compares them as MySQL would."""
+    scope.statement.spend(len(values[0].sql))  # CASE and IN repeat their subject for each item.
     kinds = {value.type.kind for value in values} - {"null"}
     if kinds <= types.STRINGS:
         collation = "binary" if any(value.type.exact for value in values) else "mysql"

@@ -118,7 +118,16 @@ def _logic(node: Node, scope: Scope) -> Value:
     while type(node) is kind:
         terms.append(node.args["expression"])
         node = node.args["this"]
-    return truth((" AND " if kind is exp.And else " OR ").join(condition(term, scope) for term in (node, *terms[::-1])))
+    tests = [(term, condition(term, scope)) for term in (node, *terms[::-1])]
+    if kind is exp.Or:
+        return truth(" OR ".join(sql for _, sql in tests))
+    # MySQL tests `column = 'text'` first, which spares a strict write the bad values of other rows.
+    tests.sort(key=lambda test: not _equals_text(test[0].unnest()))
+    return truth(" AND ".join(sql for _, sql in tests))
+
+
+def _equals_text(node: Node) -> bool:
+    return type(node) is exp.EQ and type(node.this) is exp.Column and node.expression.is_string
 
 
 @translates(exp.Xor)

@@ -16,6 +16,7 @@ from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of
 
 SET_OPERATIONS = (exp.Union, exp.Intersect, exp.Except)
+_MAX_RECURSION = 1000
 _TAIL = ("with_", "order", "limit", "offset")
 
 
@@ -65,6 +66,12 @@ def _mentions(node: Node, name: str) -> bool:
     return any(table.name == name for table in node.find_all(exp.Table))
 
 
+def _deeper(depth: int) -> int:
+    if depth >= _MAX_RECURSION:
+        raise error(3636)
+    return depth + 1
+
+
 def _recursive(cte: Node, stored_as: str, scope: Scope) -> Query:
     """The columns take their types from the first part alone."""
     body, alias = cte.this, cte.args["alias"]
@@ -75,10 +82,12 @@ def _recursive(cte: Node, stored_as: str, scope: Scope) -> Query:
         raise Malformed(step.name)
     rest = selects.read_body(step, step_scope, derived_table).sql
     columns = clauses.select_list([output.value for output in step_scope.outputs], scope, anchor.types)
-    union = "UNION" if body.args.get("distinct") else "UNION ALL"
-    return anchor._replace(
-        sql=f"SELECT * FROM ({anchor.sql}) {union} SELECT {columns}{rest}{clauses.limit_clause(body, scope)}"
-    )
+    union, depth = "UNION", "0"
+    if not body.args.get("distinct"):  # Under DISTINCT a depth would make equal rows differ.
+        earlier = next((source.alias for source in step_scope.sources if source.origin == stored_as), "")
+        union, depth = "UNION ALL", scope.call(_deeper, f"{earlier}.depth")
+    rest += clauses.limit_clause(body, scope)
+    return anchor._replace(sql=f"SELECT *, 0 AS depth FROM ({anchor.sql}) {union} SELECT {columns},{depth}{rest}")
 
 
 def _set_operation(node: Node, scope: Scope) -> Query:

@@ -12,9 +12,11 @@ from agent_envs.envs.db.embedded.catalog import Catalog, StoredTable
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.filesort import Sorting
 from agent_envs.envs.db.embedded.parsing import Node, name_of
-from agent_envs.envs.db.embedded.runtime import MAX_TRANSLATION, Runtime
+from agent_envs.envs.db.embedded.runtime import Runtime
 from agent_envs.envs.db.embedded.types import Type
 from agent_envs.envs.db.engine import NotEmulated
+
+_MAX_WEIGHT = 1_000_000
 
 FIELDS, WHERE, ON = "field list", "where clause", "on clause"
 GROUP, HAVING, ORDER = "group statement", "having clause", "order clause"
@@ -65,6 +67,8 @@ class Source:
     columns: dict[str, Value]
     stored: StoredTable | None = None
     key: list[str] | None = None
+    #: SQLite's name for the common table expression, if this is one.
+    origin: str = ""
 
 
 @dataclass(slots=True)
@@ -77,6 +81,12 @@ class Statement:
     weight: int = 0
     #: Stored tables that subqueries read directly, which MySQL does not let a write change.
     read_by_subqueries: set[str] = field(default_factory=set)
+
+    def spend(self, length: int) -> None:
+        """Count SQL as it is written. Aliases and repeated operands can make it grow exponentially."""
+        self.weight += length
+        if self.weight > _MAX_WEIGHT:
+            raise NotEmulated("a statement this large")
 
     def fresh_alias(self) -> str:
         self.aliases += 1
@@ -172,7 +182,8 @@ class Scope:
         if output.windowed and self.clause == HAVING:
             raise error(3594, output.name)
         if output.aggregated and self.in_aggregate:
-            raise error(1247, output.name)
+            raise error(1111)
+        self.statement.spend(len(output.value.sql))
         self.aggregated |= output.aggregated
         return output.value
 
@@ -196,8 +207,7 @@ def translate(node: Node, scope: Scope) -> Value:
             raise Malformed("*" if type(node) is exp.Star else getattr(node, "key", ""))
         raise error(1241, 1) if type(node) is exp.Tuple else NotEmulated(node.key.upper())
     value = handler(node, scope)
-    if len(value.sql) > MAX_TRANSLATION:
-        raise NotEmulated("a statement this large")
+    scope.statement.spend(len(value.sql))
     if value.sql in scope.rolled_up and not scope.in_aggregate and scope.clause in (FIELDS, HAVING, ORDER):
         return Value("NULL", value.type, value.column)
     return value

@@ -9,7 +9,6 @@ from agent_envs.envs.db.embedded.compiler.operators import compare, condition
 from agent_envs.envs.db.embedded.compiler.scope import ON, Query, Scope, Source, Value
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of
-from agent_envs.envs.db.embedded.runtime import MAX_TRANSLATION
 from agent_envs.envs.db.engine import DATABASE, NotEmulated
 
 #: Translates the query of a derived table.
@@ -85,9 +84,7 @@ class FromClause:
 
     def _common(self, label: str, cte: Query) -> str:
         # SQLite copies a common table expression for each mention, before any limit of its own applies.
-        self.scope.statement.weight += cte.weight
-        if self.scope.statement.weight > MAX_TRANSLATION:
-            raise NotEmulated("a statement this large")
+        self.scope.statement.spend(cte.weight)
         return self._derived(label, cte, cte.sql)
 
     def _derived(self, label: str, inner: Query, sql: str = "") -> str:
@@ -96,13 +93,14 @@ class FromClause:
             Value(f"{alias}.c{i}", t, name) for i, (name, t) in enumerate(zip(inner.names, inner.types, strict=True))
         ]
         key = None if inner.key is None else [values[index].sql for index in inner.key]
-        self._add(Source(label, alias, {value.column.lower(): value for value in values}, None, key))
+        self._add(Source(label, alias, {value.column.lower(): value for value in values}, None, key, sql))
         sql = sql or f"({inner.sql})"
         return f"(SELECT *, row_number() OVER() AS rowid FROM {sql}) {alias}" if self.numbered else f"{sql} {alias}"
 
     def _add(self, source: Source) -> None:
         if any(other.name == source.name for other in self.scope.sources):
             raise error(1066, source.name)
+        self.scope.statement.spend(sum(len(value.sql) for value in source.columns.values()))
         self.scope.sources.append(source)
         self.scope.star += source.columns.values()
 

@@ -16,6 +16,7 @@ _OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def _only_row(inner: Query, scope: Scope) -> list[Value]:
+    scope.statement.spend(len(inner.sql) * len(inner.types))
     return [
         Value(f"(SELECT {scope.call(OnlyRow, f'c{index}')} FROM ({inner.sql}))", type_, picked=True)
         for index, type_ in enumerate(inner.types)

@@ -22,14 +22,14 @@ def _window(node: Node, scope: Scope) -> Value:
     name = function_name(function)
     if name == "GROUP_CONCAT":
         raise error(1235, "group_concat as window function")
-    if name not in aggregates.NAMES and name not in words.WINDOW_FUNCTIONS:
+    if name not in words.AGGREGATES and name not in words.WINDOW_FUNCTIONS:
         raise Malformed("OVER")
     if scope.clause not in (FIELDS, ORDER) or scope.in_aggregate or scope.in_window:
         raise error(3593, name.lower())
     scope.in_window = True
     over = f" OVER({_definition(node, scope)})"
     value = (
-        aggregates.summarise(function, scope, over) if name in aggregates.NAMES else _analytic(function, over, scope)
+        aggregates.summarise(function, scope, over) if name in words.AGGREGATES else _analytic(function, over, scope)
     )
     scope.in_window, scope.windowed = False, True
     return value._replace(sql=f"({value.sql})")

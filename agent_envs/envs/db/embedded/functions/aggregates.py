@@ -6,8 +6,6 @@ from agent_envs.envs.db.embedded.collation import sort_key, value_key
 from agent_envs.envs.db.embedded.errors import error
 from agent_envs.envs.db.embedded.runtime import Meter
 
-_GROUP_CONCAT_BYTES = 1024
-
 
 class OnlyRow:
     """The value of a scalar subquery."""
@@ -63,11 +61,13 @@ class GroupConcat:
             items.reverse()  # Among equal keys, MySQL puts the later row first.
         for index, direction in reversed(list(enumerate(self.directions, 1))):
             items.sort(key=lambda item: value_key(item[index], direction.isupper()), reverse=direction in "dD")
-        separator = self.separator[:_GROUP_CONCAT_BYTES]
-        joined = separator.join(item[0][:_GROUP_CONCAT_BYTES] for item in items[: _GROUP_CONCAT_BYTES + 1]).encode()
-        text = joined[:_GROUP_CONCAT_BYTES].decode(errors="ignore")
+        limit, joined = self.meter.group_concat_bytes, bytearray()
+        for index, item in enumerate(items):
+            if len(joined) <= limit:
+                joined += (self.separator * bool(index) + item[0]).encode()
+        text = joined[:limit].decode(errors="ignore")
         self.meter.width = max(self.meter.width, len(text))
-        if len(joined) > _GROUP_CONCAT_BYTES and self.meter.strict:
+        if len(joined) > limit and self.meter.strict:
             self.meter.failure = error(1260)
             raise ValueError("cut short")
         return text if items else None

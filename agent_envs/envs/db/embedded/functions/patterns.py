@@ -16,6 +16,7 @@ _MAX_PATTERN = 2000
 # The regex package unrolls counted repeats, so nested ones multiply.
 _MAX_UNROLLED = 500_000
 _COUNTED = re.compile(r"\{\s*([0-9]{1,9})")
+_CODE_POINT = re.compile(r"\\x\{([0-9A-Fa-f]{1,6})\}")
 _REPLACEMENT = re.compile(r"\\(.)|\$([0-9])", re.DOTALL)
 
 
@@ -66,6 +67,7 @@ def _compile(pattern: str, options: str) -> Any:
 
     if not pattern or "[[:<:]]" in pattern or "[[:>:]]" in pattern:
         raise error(3685)
+    pattern = _CODE_POINT.sub(lambda found: f"\\U{found[1]:0>8}", pattern)
     unrolled = len(pattern) * math.prod(max(int(count), 1) for count in _COUNTED.findall(pattern[:_MAX_PATTERN]))
     if len(pattern) > _MAX_PATTERN or unrolled > _MAX_UNROLLED:
         raise NotEmulated("a regular expression this large")
