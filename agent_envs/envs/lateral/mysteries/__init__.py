@@ -1,0 +1,1 @@
+"""Generated mysteries, and the rule-based host that needs no model."""

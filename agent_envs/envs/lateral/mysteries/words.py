@@ -1,0 +1,76 @@
+"""Reduces a question to the words that carry its meaning."""
+
+import re
+
+#: Stands for the main character's name and pronouns.
+HERO = "HERO"
+NOT = "not"
+
+_WORD = re.compile(r"\w+")
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"['’]s\b", ""),
+        (r"n['’]t\b|\b(?:other than|anything but)\b", f" {NOT}"),
+        (r"^\W*(?:so|then|okay|ok|well|and|is it true that|is it the case that|i think|i guess|my guess is)\b", ""),
+        (r"\b(?:kind|sort|type|piece|item|pair|one) of\b|\bby any chance\b|, (?:right|correct|then)\W*$", ""),
+        (r"\b(could|might) (.*?)\bhave been\b", r"\1 \2"),
+        (r"\b(?:at|on|into)\b", "in"),
+        (r"\b(?:has|had)\b", "have"),
+    )
+]
+_FILLERS = frozenset(
+    {"a", "an", "the", "some", "any", "something", "someone", "somebody", "somewhere", "that", "who", "which", "where"}
+    | {"is", "was", "are", "were", "be", "do", "does", "did", "can", "could", "might"}
+    | {"perhaps", "maybe", "possibly", "actually", "really"}
+)
+_IRREGULAR = {
+    past: present
+    for present, pasts in {
+        "break": ("broke", "broken"),
+        "buy": ("bought",),
+        "catch": ("caught",),
+        "come": ("came",),
+        "drag": ("dragged",),
+        "drive": ("drove", "driven"),
+        "find": ("found",),
+        "get": ("got",),
+        "go": ("went", "going"),
+        "hold": ("held",),
+        "lead": ("led",),
+        "leave": ("left",),
+        "make": ("made",),
+        "meet": ("met",),
+        "pay": ("paid",),
+        "rob": ("robbed",),
+        "run": ("ran",),
+        "sell": ("sold",),
+        "send": ("sent",),
+        "steal": ("stole", "stolen"),
+        "stop": ("stopped",),
+        "take": ("took", "taken"),
+        "use": ("used", "using"),
+        "wake": ("woke", "woken"),
+        "write": ("wrote", "written"),
+    }.items()
+    for past in pasts
+}
+_ENDING = re.compile(r"(?<=\w{3})(?:ed|ing|e)$")
+
+
+def words_of(text: str) -> list[str]:
+    """All the words, in lower case, with contractions and lead-ins undone."""
+    text = text.lower()
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return _WORD.findall(text)
+
+
+def nouns(words: list[str]) -> tuple[str, ...]:
+    """The words that matter, without plural endings. Terms are compared in this form."""
+    return tuple(word.removesuffix("s") for word in words if word not in _FILLERS)
+
+
+def stems(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The result of `nouns` without tense. The rest of a question is compared in this form."""
+    return tuple(_ENDING.sub("", _IRREGULAR.get(word, word)) for word in words)
