@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import agent_envs
-from agent_envs.cli import data, doctor, image, listing, play, results, run
+from agent_envs.cli import data, doctor, image, listing, play, results, run, serve, trial
 from agent_envs.core.errors import AgentEnvsError, InputError
 from agent_envs.core.text import printable
 
@@ -18,6 +18,8 @@ app.command()(doctor.doctor)
 app.command()(run.run)
 app.command()(results.report)
 app.command()(results.export)
+app.command()(serve.serve)
+app.add_typer(trial.app, name="trial")
 app.add_typer(data.app, name="data")
 app.add_typer(image.app, name="image")
 

@@ -13,8 +13,11 @@ _OPTIONS_THAT_CHANGE_THE_TASK = ("protocol", "max_rounds", "patience", "instruct
 
 
 def is_official_test(env_id: str, result: Mapping[str, Any]) -> bool:
-    """Whether this result is on the split that the paper reports."""
-    return env_id in DIVISORS and result["split"] == "test" and "tasks" not in result["settings"]["options"]
+    """Whether this result is on the split that the paper reports, and of one agent and not a trial's mix."""
+    played = result["settings"]
+    return (
+        env_id in DIVISORS and result["split"] == "test" and "tasks" not in played["options"] and "trial" not in played
+    )
 
 
 def judge_overall(settings: Mapping[str, Any], results: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:

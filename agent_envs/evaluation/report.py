@@ -17,6 +17,8 @@ from agent_envs.evaluation.paper import DIVISORS, PAPER_SCORES, overall_score
 from agent_envs.evaluation.scores import paired_difference, summarise
 from agent_envs.evaluation.store import Store
 from agent_envs.evaluation.terminal import render
+from agent_envs.evaluation.trials.ledger import is_trial
+from agent_envs.evaluation.trials.summary import summarise_trial
 
 
 class Report(dict[str, Any]):
@@ -91,7 +93,7 @@ def _are_parts_of_one_run(first: Store, second: Store) -> bool:
     # The same model may be served at another address on another day.
     same_agent = first.settings | {"base_url": None} == second.settings | {"base_url": None}
     official = all(env_id in DIVISORS and env.settings["split"] == "test" for env_id, env in (ours | theirs).items())
-    return same_agent and official and not ours.keys() & theirs.keys()
+    return same_agent and official and not is_trial(first) and not ours.keys() & theirs.keys()
 
 
 def _score_run(parts: Sequence[Store]) -> tuple[dict[str, Any], dict[str, Columns]]:
@@ -120,6 +122,7 @@ def _score_run(parts: Sequence[Store]) -> tuple[dict[str, Any], dict[str, Column
         "versions": sorted({version for store in parts for version in store.details.get("versions", ())}),
         **judge_overall(parts[0].settings, results),
         "environments": results,
+        "trial": summarise_trial(parts[0]) if is_trial(parts[0]) else None,
     }
     return run, columns
 

@@ -74,6 +74,19 @@ episodes = sa.Table(
     sa.Column("replies", JsonText, nullable=False),
 )
 
+# A trial's draws. Each is committed before its episode starts.
+assignments = sa.Table(
+    "agent_envs_assignments",
+    metadata,
+    sa.Column("run_id", sa.ForeignKey(runs.c.id), primary_key=True),
+    sa.Column("env_id", sa.Text, primary_key=True),
+    sa.Column("number", sa.BigInteger, primary_key=True),
+    sa.Column("levels", JsonText, nullable=False),
+    sa.Column("probabilities", JsonText, nullable=False),
+    sa.Column("period", sa.Integer, nullable=False),
+    sa.Column("probe", sa.Text, nullable=False),
+)
+
 is_current = ~episodes.c.superseded
 sa.Index(
     "agent_envs_one_result_per_job",

@@ -66,7 +66,12 @@ def _run(run: Json, details: bool) -> Iterator[RenderableType]:
     for env_id, result in results.items():
         for message, count in result["error_messages"].items():
             yield plain(f"{short_name(env_id)}: {count} without a score: {excerpt(message, 700)}", "red")
-    yield plain(overall_line(run))
+    if run["trial"]:
+        from agent_envs.evaluation.trials.tables import render_trial  # It is built from this module's tables.
+
+        yield from render_trial(run["trial"])
+    else:
+        yield plain(overall_line(run))
 
 
 def _scores(item: tuple[str, Json]) -> list[str]:
