@@ -34,6 +34,7 @@ def run(
     executor: Annotated[str, typer.Option(help="local, or ray for a cluster.")] = "local",
     base_url: BaseUrl = None,
     system: Annotated[str | None, typer.Option(help="A system prompt.")] = None,
+    prompting: Annotated[str | None, typer.Option(help="A prompting baseline: act, react or few-shot.")] = None,
     temperature: Annotated[float | None, typer.Option(min=0, help="By default the server's own.")] = None,
     max_tokens: Annotated[int | None, typer.Option(min=1, help="The longest reply.")] = None,
     reasoning_effort: Annotated[str | None, typer.Option(help="For reasoning models, such as low.")] = None,
@@ -59,6 +60,7 @@ def run(
             repeats=repeats,
             seed=seed,
             system=system,
+            prompting=prompting,
             base_url=base_url,
             sampling={
                 "temperature": temperature,

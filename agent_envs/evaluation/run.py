@@ -12,6 +12,7 @@ from typing import Any
 
 from agent_envs.baselines.model import ModelPolicy, without_none
 from agent_envs.baselines.policy import Policy, policy_settings
+from agent_envs.baselines.prompting import PROMPTINGS, Prompting
 from agent_envs.baselines.specs import make_policy
 from agent_envs.core.chat import ChatFunction
 from agent_envs.core.data import file_hash
@@ -42,6 +43,7 @@ def evaluate(
     repeats: int = 1,
     seed: int = 0,
     system: str | None = None,
+    prompting: str | None = None,
     base_url: str | None = None,
     sampling: Mapping[str, Any] | None = None,
     concurrency: int = DEFAULT_CONCURRENCY,
@@ -65,6 +67,7 @@ def evaluate(
         repeats: Episodes per task, for pass@k and pass^k.
         seed: Chooses the tasks.
         system: A system prompt.
+        prompting: A prompting baseline to wrap the policy in: `"act"`, `"react"` or `"few-shot"`.
         base_url: The server of models that are given by name.
         sampling: `temperature`, `max_tokens`, `reasoning_effort` and `extra_body` for a policy given by name.
         concurrency: Episodes in flight.
@@ -89,6 +92,11 @@ def evaluate(
         raise InputError(f"The suite {suite} has only these environments: {', '.join(preset.env_ids)}")
     by_env = options_by_env(env_ids, {**preset.options, **without_none(split=split), **(options or {})})
     policy, settings = _policy(policy, base_url, sampling or {}, preset)
+    if prompting is not None:
+        if preset.upstream_prompts:
+            raise InputError(f"The suite {suite} uses upstream's prompts, so it takes no other prompting.")
+        policy = PROMPTINGS[one_of("prompting", prompting, PROMPTINGS)](policy)
+        settings = storable(policy.settings) | settings
 
     plans, skipped = [], {}
     for env_id, env_options in by_env.items():
@@ -164,6 +172,8 @@ def _greet_other_seats(plans: Sequence[Plan]) -> None:
 def _run_name(policy: object, settings: dict[str, Any], plans: Sequence[Plan]) -> str:
     """A folder name that changes with the settings, and with the source of a policy of the user's own."""
     identity = [settings, [(plan.setup.env_id, plan.stored) for plan in plans]]
+    while isinstance(policy, Prompting):
+        policy = policy.policy
     module = inspect.getmodule(policy if inspect.isroutine(policy) else type(policy))
     if module and not module.__name__.startswith("agent_envs.") and getattr(module, "__file__", None):
         identity.append(file_hash(Path(str(module.__file__))))
