@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -31,7 +32,11 @@ PROCESS_HEADROOM = 32
 
 _COMMAND_FOLDERS = ENVIRONMENT["PATH"].split(":")
 _SYSTEM_FOLDERS = {"/etc", "/etc/alternatives", "/usr", "/usr/local", *_COMMAND_FOLDERS}
-_SYSTEM_PREFIXES = ("/usr/lib", "/usr/local/lib", "/lib", "/etc/ld.so", "/etc/alternatives/", "/etc/python")
+_LIBRARY = re.compile(
+    r"(/usr|/usr/local)?/(lib|share/perl)|/etc/(ld\.so|alternatives/|python|perl)"
+    # Python looks for its standard library through these, beside its program and one folder up.
+    r"|/usr(/local)?(/bin)?/(lib/|Modules/|pyvenv\.cfg$|pybuilddir\.txt$|[^/]*\._pth$)"
+)
 
 
 class Sandbox(ABC):
@@ -98,16 +103,28 @@ class Sandbox(ABC):
         return entry.data if entry and entry.kind == "file" else None
 
     def altered_tools(self) -> frozenset[str]:
-        """Programs, libraries and loader settings that were changed, removed or shadowed. New commands do not count."""
+        """Programs, libraries and loader settings that were changed, removed or shadowed.
+
+        New commands do not count, nor does new bytecode, which Python caches whenever it runs.
+        """
         altered = set()
         for path, added in self._changes().items():
             folder, name = posixpath.split(path)
-            if folder in _COMMAND_FOLDERS:
-                if not added or any(self._had_command(f"{known}/{name}") for known in _COMMAND_FOLDERS):
-                    altered.add(path)
-            elif path.startswith(_SYSTEM_PREFIXES) or path in _SYSTEM_FOLDERS:
+            if _LIBRARY.match(path) or path in _SYSTEM_FOLDERS:
+                counts = not (added and folder.endswith("/__pycache__"))
+            else:
+                counts = folder in _COMMAND_FOLDERS and (not added or self._is_command_name(name))
+            if counts:
                 altered.add(path)
         return frozenset(altered)
+
+    def tools_stamp(self) -> object:
+        """A value that differs once a program or library has been touched, even if it was then put back."""
+        return {
+            path: changed
+            for path, changed in self._change_times().items()
+            if _LIBRARY.match(path) or path in _COMMAND_FOLDERS or posixpath.dirname(path) in _COMMAND_FOLDERS
+        }
 
     def interrupt(self, process: Process) -> None:
         """Do what Ctrl-C does."""
@@ -175,6 +192,13 @@ class Sandbox(ABC):
     @abstractmethod
     def _changes(self) -> dict[str, bool]:
         """The files and links that differ from the image, and for each whether it is new."""
+
+    def _is_command_name(self, name: str) -> bool:
+        return any(self._had_command(f"{folder}/{name}") for folder in _COMMAND_FOLDERS)
+
+    def _change_times(self) -> dict[str, int]:
+        """The ctime of each changed file and folder, if the backend can tell."""
+        return {}
 
     @abstractmethod
     def _had_command(self, path: str) -> bool:

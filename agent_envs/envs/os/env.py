@@ -18,6 +18,7 @@ from agent_envs.envs.os import official, upstream
 from agent_envs.envs.os.errata import ERRATA_FILE
 from agent_envs.envs.os.generate import generate_task, word_correction
 from agent_envs.envs.os.grading import failure
+from agent_envs.envs.os.rehearsal import rehearse
 from agent_envs.envs.os.shell import ANSWER, BASH, FINISH, ShellEnv
 from agent_envs.envs.os.task import Task
 from agent_envs.envs.os.taskfile import read_own_tasks
@@ -48,6 +49,7 @@ class OSEnv(ShellEnv[Task]):
 
     def begin(self, task: Task) -> str:
         try:
+            self._rehearse_without_image(task)
             self._set_up(task)
             before = self._working_files() if task.grader.runs_reference_first else None
             self._pursue(task)
@@ -69,11 +71,20 @@ class OSEnv(ShellEnv[Task]):
             return False
         return True
 
+    @cached_property
+    def _rehearsed(self) -> set[str]:
+        return set()
+
+    def _rehearse_without_image(self, task: Task) -> None:
+        if self.generated or self._uses_full_image or self.task_id in self._rehearsed:
+            return
+        rehearse(self.task_id, task, self.open_box(directory=task.directory))
+        self._rehearsed.add(self.task_id)
+
     def _set_up(self, task: Task) -> None:
         box = self.open_box(full=self._uses_full_image, directory=task.directory)
         box.write(task.files)
-        set_up = (*task.init, task.start) if task.start else task.init
-        if not box.has_users and any(_ADDS_USERS.search(script.code) for script in set_up):
+        if not box.has_users and any(_ADDS_USERS.search(script.code) for script in task.set_up_scripts):
             raise SetupError(
                 f"{self.task_id} adds users, which needs the full image and a subordinate id range. "
                 "`agent-envs doctor` says what is missing."

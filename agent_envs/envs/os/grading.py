@@ -3,16 +3,18 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from agent_envs.core.errors import UnplayableTask
 from agent_envs.core.text import excerpt
 from agent_envs.envs.os.checkers import Checker
-from agent_envs.envs.os.task import Grader, Script
+from agent_envs.envs.os.task import NO_BYTECODE_CACHE, Grader, Script
 from agent_envs.sandbox import Result, Sandbox
 
 _MAX_ARGUMENT_BYTES = 100_000  # Linux refuses an argument of 128 KiB.
-_IGNORE_USER_MODULES = "export PYTHONNOUSERSITE=1; "  # ~/.local could hook every python3 that a check starts.
+# Through ~/.local or cached bytecode, the agent could hook every python3 that a check starts.
+_IGNORE_USER_MODULES = f"export PYTHONNOUSERSITE=1 PYTHONPYCACHEPREFIX={NO_BYTECODE_CACHE}; "
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,12 @@ class _ToolGuard:
         self._after_set_up = {path: _content(box, path) for path in box.altered_tools()}
         self._open_twin = open_twin
 
-    def intact(self, box: Sandbox) -> bool:
+    def confirms(self, box: Sandbox, check: Callable[[], bool]) -> bool:
+        """Whether the check passes with the true tools. A background job could swap one just while the check runs."""
+        stamp = box.tools_stamp()
+        return self._intact(box) and check() and self._intact(box) and box.tools_stamp() == stamp
+
+    def _intact(self, box: Sandbox) -> bool:
         if any(_content(box, path) != content for path, content in self._after_set_up.items()):
             return False
         if not (touched := box.altered_tools() - self._after_set_up.keys()):
@@ -76,12 +83,15 @@ class Checks(Grader):
     def _late_steps(self) -> tuple[Script | Checker, ...]:
         return (self.reference, *self.steps) if self.reference and self.key_after_acting else self.steps
 
+    @property
+    def late_scripts(self) -> tuple[Script, ...]:
+        return tuple(step for step in self._late_steps if isinstance(step, Script))
+
     def prepared(self, box: Sandbox, open_twin: Callable[[], Sandbox]) -> Self:
         key = self.reference.run(box) if self.reference and self.runs_reference_first else None
         if key is not None and key.exit_code != 0 and not self.paper:
             raise UnplayableTask(f"The script that computes the answer failed: {failure(key)}")
-        runs_scripts_late = any(isinstance(step, Script) for step in self._late_steps)
-        return replace(self, _key=key, _guard=_ToolGuard(box, open_twin) if runs_scripts_late else None)
+        return replace(self, _key=key, _guard=_ToolGuard(box, open_twin) if self.late_scripts else None)
 
     def known_answer(self) -> str | None:
         return None if self._key is None else self._key.output.strip()
@@ -92,10 +102,8 @@ class Checks(Grader):
             if self._key.exit_code != 0:
                 return False
             arguments.append(self._printed(self._key))
-        return self._tools_intact(box) and self._steps_succeed(box, arguments) and self._tools_intact(box)
-
-    def _tools_intact(self, box: Sandbox) -> bool:
-        return self._guard is None or self._guard.intact(box)
+        steps_succeed = partial(self._steps_succeed, box, arguments)
+        return steps_succeed() if self._guard is None else self._guard.confirms(box, steps_succeed)
 
     def _steps_succeed(self, box: Sandbox, arguments: list[str]) -> bool:
         for step in self._late_steps:

@@ -11,6 +11,8 @@ from agent_envs.sandbox import Entry, Result, Sandbox
 
 HOME = "/root"
 SCRIPT_SECONDS = 120
+#: Below this there can be no file, whatever the agent does.
+NO_BYTECODE_CACHE = "/proc/none"
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,13 @@ class Script:
             return self.source
         return read_text(self.source if isinstance(self.source, Path) else self.source.fetch())
 
-    def run(self, box: Sandbox, *arguments: str, prelude: str = "") -> Result:
+    def run(self, box: Sandbox, *arguments: str, prelude: str = "", seconds: float = SCRIPT_SECONDS) -> Result:
         """Run it as a root process of its own. `prelude` is put before a bash script."""
         if self.language == "python":
-            # -I keeps modules that the agent left in the working or home directory from being imported.
-            return box.execute(["python3", "-I", "-c", self.code, *arguments], SCRIPT_SECONDS)
-        return box.execute(["bash", "-c", prelude + self.code, "--", *arguments], SCRIPT_SECONDS)
+            # Neither modules that the agent left in the working or home directory nor cached bytecode are imported.
+            python = ["python3", "-I", "-X", f"pycache_prefix={NO_BYTECODE_CACHE}"]
+            return box.execute([*python, "-c", self.code, *arguments], seconds)
+        return box.execute(["bash", "-c", prelude + self.code, "--", *arguments], seconds)
 
     @property
     def as_command(self) -> str:
@@ -48,6 +51,11 @@ class Grader:
     def runs_reference_first(self) -> bool:
         """Whether `prepared` runs a script, which may leave traces."""
         return False
+
+    @property
+    def late_scripts(self) -> tuple[Script, ...]:
+        """The task's own scripts that `passes` runs."""
+        return ()
 
     def prepared(self, box: Sandbox, open_twin: Callable[[], Sandbox]) -> Self:
         """This grader with all that it must learn before the agent acts. `open_twin` gives an untouched sandbox."""
@@ -81,3 +89,7 @@ class Task:
     category: str = ""
     family: str = ""
     correction: "Task | None" = None
+
+    @property
+    def set_up_scripts(self) -> tuple[Script, ...]:
+        return (*self.init, self.start) if self.start else self.init

@@ -67,6 +67,9 @@ class NamespaceSandbox(base.Sandbox):
     def _changes(self) -> dict[str, bool]:
         return dict(self._channel.call("changes"))
 
+    def _change_times(self) -> dict[str, int]:
+        return dict(self._channel.call("change_times"))
+
     def _had_command(self, path: str) -> bool:
         return bool(self._channel.call("in_image", path))
 

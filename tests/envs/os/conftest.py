@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import gymnasium as gym
 import pytest
+from sandbox_support import full_image_cache
 
 from agent_envs import sandbox
 from agent_envs.core.actions import Call
@@ -40,6 +41,11 @@ def own_task(make, tmp_path):
         return env
 
     return start
+
+
+@pytest.fixture
+def with_image(monkeypatch):
+    monkeypatch.setenv("AGENT_ENVS_CACHE", str(full_image_cache()))
 
 
 @pytest.fixture

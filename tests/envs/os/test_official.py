@@ -2,7 +2,6 @@ import json
 import shutil
 
 import pytest
-from sandbox_support import full_image_cache
 
 from agent_envs import SetupError, UnplayableTask, testing
 from agent_envs.core.data import DataFile
@@ -22,9 +21,8 @@ def audit():
 
 
 @pytest.fixture
-def official(make, audit, monkeypatch):
+def official(make, audit, with_image):
     """Starts an official task on the full image."""
-    monkeypatch.setenv("AGENT_ENVS_CACHE", str(full_image_cache()))
 
     def start(task_id, rules="corrected"):
         env = make(split={"std": "test", "dev": "dev", "tra": "train"}[task_id[:3]], rules=rules)

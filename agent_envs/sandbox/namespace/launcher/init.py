@@ -59,6 +59,7 @@ class Init:
             "write": files.write,
             "snapshot": files.snapshot,
             "changes": self._root.changes,
+            "change_times": self._root.change_times,
             "in_image": self._root.in_image,
         }
         signal.signal(signal.SIGCHLD, lambda *_: self._reap())

@@ -51,23 +51,32 @@ class Root:
             moved = [path for path, to in _HOST_LINKS.items() if not os.path.islink(path) or os.readlink(path) != to]
             added = [f"/etc/{name}" for name in os.listdir("/etc")] if os.path.isdir("/etc") else []
             return dict.fromkeys(moved, False) | dict.fromkeys(added, True)
-        found: dict[str, bool] = {}
+        return {path: not self.in_image(path) for path, (_, covers) in self._upper_layer().items() if covers}
+
+    def change_times(self) -> dict[str, int]:
+        """The ctime of each changed file and folder. No program can set it back."""
+        return {path: changed for path, (changed, _) in self._upper_layer().items()}
+
+    def _upper_layer(self) -> dict[str, tuple[int, bool]]:
+        """What was written: each path's ctime, and whether it stands in place of what the image has there."""
+        if self._layers is None:
+            return {}
+        found: dict[str, tuple[int, bool]] = {}
         pending = [""]
         while pending:
             folder = pending.pop()
             try:
                 descriptor = os.open(f".{folder}", os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=self._layers[1])
             except OSError:  # A running job has just replaced it.
-                found[folder] = False
+                found[folder] = 0, True
                 continue
             try:
-                # An opaque folder has replaced what the image has at its path.
-                if "user.overlay.opaque" in os.listxattr(descriptor) and self.in_image(folder):
-                    found[folder] = False
+                replaced = "user.overlay.opaque" in os.listxattr(descriptor) and self.in_image(folder)
+                found[folder] = os.fstat(descriptor).st_ctime_ns, replaced
                 for child in os.scandir(descriptor):
                     path = f"{folder}/{child.name}"
                     if not child.is_dir(follow_symlinks=False):
-                        found[path] = not self.in_image(path)
+                        found[path] = _change_time(child), True
                     elif path.startswith(("/usr", "/etc", *_SYSTEM_FOLDERS)) and path.count("/") < _DEEPEST_CHANGE:
                         pending.append(path)
             finally:
@@ -86,6 +95,13 @@ class Root:
         linux.mount("overlay", f"{_STAGE}/root", "overlay", linux.MS_NODEV, layers)
         self._layers = os.open(".", os.O_PATH), os.open(f"{_STAGE}/upper", os.O_PATH)
         return f"{_STAGE}/root"
+
+
+def _change_time(entry: "os.DirEntry[str]") -> int:
+    try:
+        return entry.stat(follow_symlinks=False).st_ctime_ns
+    except OSError:  # A running job has just removed it.
+        return 0
 
 
 def _mount_host_tools(hidden: list[str]) -> str:
