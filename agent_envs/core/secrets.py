@@ -16,7 +16,8 @@ _SHORTEST_KEY = 8  # Shorter values are placeholders such as EMPTY, which also o
 
 def redact(text: str, *keys: str) -> str:
     """The text without passwords in addresses, the given keys, or keys that are set in the environment."""
-    for key in (*keys, *(value for name, value in os.environ.items() if _IS_SECRET_NAME(name))):
+    in_variables = (os.environ[name] for name in os.environ if name != "PWD" and _IS_SECRET_NAME(name))
+    for key in (*keys, *in_variables):
         if len(key) >= _SHORTEST_KEY:
             text = text.replace(key, HIDDEN)
     return _URL_PARAMETER.sub(rf"\1{HIDDEN}", _URL_PASSWORD.sub(rf"\1{HIDDEN}", text))
