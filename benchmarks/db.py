@@ -85,9 +85,9 @@ def main() -> None:
     started = subprocess.run([sys.executable, "-c", START], check=True, capture_output=True, text=True)
     show("gym.make to the first observation", duration(float(started.stdout)))
     for statements in (everyday, demanding):
-        embedded = time_episodes(statements, 2000, split=arguments.split)
+        embedded = time_episodes(statements, 1000, split=arguments.split)
         show(f"episode of three {statements.__name__} statements, embedded", duration(embedded))
-        unshared = time_episodes(statements, 2000, new_shapes=True, split=arguments.split)
+        unshared = time_episodes(statements, 1000, new_shapes=True, split=arguments.split)
         show("the same, if no statement's shape was seen before", duration(unshared))
         if arguments.url:
             server = time_episodes(statements, 50, split=arguments.split, url=arguments.url)

@@ -34,6 +34,10 @@ _LEFTOVERS = (
     "SELECT schema_name FROM information_schema.schemata",
     "SELECT SUBSTRING_INDEX(SUBSTRING(grantee, 2), '''', 1) FROM information_schema.user_privileges",
 )
+_COLUMNS = (
+    "SELECT column_name FROM information_schema.columns JOIN information_schema.tables "
+    "USING (table_schema, table_name) WHERE table_type = 'BASE TABLE' AND table_schema = %s AND table_name = %s"
+)
 _CLIENT_ERRORS = range(2000, 3000)
 _KILLED = (1317, 1927)
 _NO_SUCH_THREAD = 1094
@@ -64,7 +68,9 @@ def _send(connection: sqlalchemy.Connection, sql: str) -> sqlalchemy.CursorResul
 def _remove(admin: sqlalchemy.Connection, name: str) -> None:
     _disconnect(admin, name)
     _send(admin, f"DROP DATABASE IF EXISTS {name}")
-    _send(admin, f"DROP USER IF EXISTS {name}")
+    accounts = f"SELECT DISTINCT grantee FROM information_schema.user_privileges WHERE grantee LIKE '_{name}_@%'"
+    for account in _send(admin, accounts).scalars().all():
+        _send(admin, f"DROP USER IF EXISTS {account}")
 
 
 def _disconnect(admin: sqlalchemy.Connection, name: str) -> None:
@@ -93,6 +99,7 @@ class ServerEngine:
     def __init__(self, url: object) -> None:
         self._url = read_url(url)
         self._name = ""
+        self._account = ""
         self._password = ""
         self._collation = ""
         self._version = ""
@@ -126,7 +133,8 @@ class ServerEngine:
             for secret in filter(None, (self._url.password, self._url.query.get("password"), self._password)):
                 message = message.replace(str(secret), "***")
             if starting:
-                raise SetupError(f"{message}. url needs an account that can create databases and users.") from None
+                fix = "url needs a running server, and an account that can create databases and users."
+                raise SetupError(f"{message}. {fix}") from None
             raise BackendError(message) from None
 
     def _start(self) -> sqlalchemy.Connection:
@@ -134,7 +142,9 @@ class ServerEngine:
         self._name = f"{_PREFIX}{secrets.token_hex(10)}"
         self._cleanup = weakref.finalize(self, _release, admin, self._name)
         _send(admin, f"DO GET_LOCK('{self._name}', 0)")
-        self._version = _send(admin, "SELECT VERSION()").scalar_one()
+        self._version, host = _send(admin, "SELECT VERSION(), SUBSTRING_INDEX(USER(), '@', -1)").one()
+        # An account for any host would lose to the anonymous one that some servers have for localhost.
+        self._account = f"{self._name}@{quote_name(host)}"
         known = set(_send(admin, "SHOW COLLATION LIKE 'utf8mb4%'").scalars())
         self._collation = next(name for name in _COLLATIONS if name in known)
         for name in {name for sql in _LEFTOVERS for name in _send(admin, sql).scalars()}:
@@ -147,8 +157,8 @@ class ServerEngine:
         with self._administering() as admin:
             name, self._password = self._name, f"Aa1!{secrets.token_hex(16)}"
             _send(admin, f"CREATE DATABASE {name} CHARACTER SET utf8mb4 COLLATE {self._collation}")
-            _send(admin, f"CREATE USER {name} IDENTIFIED BY '{self._password}'")
-            _send(admin, f"GRANT {_GRANTS} ON {name}.* TO {name}")
+            _send(admin, f"CREATE USER {self._account} IDENTIFIED BY '{self._password}'")
+            _send(admin, f"GRANT {_GRANTS} ON {name}.* TO {self._account}")
             for table in tables:
                 target = f"{name}.{quote_name(table.name)}"
                 _send(admin, f"CREATE TABLE {target} ({','.join(f'{quote_name(c)} TEXT' for c in table.columns)})")
@@ -205,18 +215,14 @@ class ServerEngine:
         with self._administering() as admin:
             _disconnect(admin, self._name)
             _send(admin, f"CREATE DATABASE IF NOT EXISTS {self._name}")
-            _send(admin, f"ALTER USER {self._name} IDENTIFIED BY '{self._password}'")
+            _send(admin, f"ALTER USER {self._account} IDENTIFIED BY '{self._password}'")
             self._connect_agent()
 
     def contents(self, table: Table) -> list[Row] | None:
         self._close_agent()  # The agent's locks and temporary tables go with its connection.
         columns = ",".join(f"CAST({quote_name(column)} AS CHAR)" for column in table.columns)
         with self._administering() as admin:
-            stored = "SELECT column_name FROM information_schema.columns JOIN information_schema.tables USING "
-            stored += (
-                "(table_schema, table_name) WHERE table_type = 'BASE TABLE' AND table_schema = %s AND table_name = %s"
-            )
-            present = {name.lower() for name in admin.exec_driver_sql(stored, (self._name, table.name)).scalars()}
+            present = {name.lower() for name in admin.exec_driver_sql(_COLUMNS, (self._name, table.name)).scalars()}
             if not present.issuperset(column.lower() for column in table.columns):
                 return None
             sql = f"SELECT {columns} FROM {self._name}.{quote_name(table.name)} LIMIT {row_limit(table)}"

@@ -17,7 +17,7 @@ _MAX_COLUMNS = 1000
 
 
 def read_outputs(items: Sequence[Node], scope: Scope) -> list[Output]:
-    outputs = []
+    outputs: list[Output] = []
     if not items:
         raise Malformed("FROM")
     for index, item in enumerate(items):
