@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from agent_envs.core.data import DataFile, build_once, cache_dir, fingerprint
 from agent_envs.core.files import read_json, read_text
+from agent_envs.core.lazy import LazyTasks
 from agent_envs.core.tasks import LEVELS
 from agent_envs.envs.kg import official
 from agent_envs.envs.kg.embedded import EmbeddedGraph, Triple
@@ -65,23 +66,10 @@ class Index(NamedTuple):
         return World(self.graph, self.ontology)
 
 
-class _Tasks(Mapping[str, Task]):
+def _tasks(path: Path) -> Mapping[str, Task]:
     """Lines in upstream's task format, each parsed when it is played."""
-
-    def __init__(self, path: Path) -> None:
-        self._lines = {f"fb15k-{number}": line for number, line in enumerate(path.read_bytes().splitlines())}
-
-    def __getitem__(self, task_id: str) -> Task:
-        return official.parse_task(json.loads(self._lines[task_id]), task_id, paper=False)
-
-    def __contains__(self, task_id: object) -> bool:
-        return task_id in self._lines
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._lines)
-
-    def __len__(self) -> int:
-        return len(self._lines)
+    lines = {f"fb15k-{number}": line for number, line in enumerate(path.read_bytes().splitlines())}
+    return LazyTasks(lines, lambda line: official.parse_task(json.loads(line), str(path), paper=False))
 
 
 def index() -> Index:
@@ -93,7 +81,7 @@ def index() -> Index:
 def _open(cache: Path, name: str) -> Index:
     folder = build_once(name, _build)
     ranges, attributes = read_json(folder / "ontology.json")
-    return Index(EmbeddedGraph.load(folder), Ontology(ranges, frozenset(attributes)), _Tasks(folder / "tasks.jsonl"))
+    return Index(EmbeddedGraph.load(folder), Ontology(ranges, frozenset(attributes)), _tasks(folder / "tasks.jsonl"))
 
 
 def export(path: str | PathLike[str]) -> None:

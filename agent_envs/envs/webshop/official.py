@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from agent_envs.core.data import DataFile, fingerprint
 from agent_envs.core.errors import InputError
 from agent_envs.core.files import read_records
+from agent_envs.core.lazy import LazyTasks
 from agent_envs.envs.webshop.goals import NO_CAP, Goal, Task, with_price_cap
 from agent_envs.envs.webshop.store import Store, open_store
 
@@ -70,24 +71,13 @@ class _Entry(NamedTuple):
     price_cap: float | None = None
 
 
-class _Tasks(Mapping[str, Task]):
-    def __init__(self, store: Store, entries: Mapping[str, _Entry]) -> None:
-        self._catalogue, self._entries = store.catalogue, entries
-
-    def __getitem__(self, task_id: str) -> Task:
-        entry = self._entries[task_id]
-        target = self._catalogue.product(entry.number)
+def _tasks(store: Store, entries: Mapping[str, _Entry]) -> Mapping[str, Task]:
+    def load(entry: _Entry) -> Task:
+        target = store.catalogue.product(entry.number)
         goal = Goal(entry.family, entry.instruction, target, entry.attributes, entry.options, entry.price_cap or NO_CAP)
-        return Task(goal if entry.price_cap else with_price_cap(goal), self._catalogue)
+        return Task(goal if entry.price_cap else with_price_cap(goal), store.catalogue)
 
-    def __contains__(self, task_id: object) -> bool:
-        return task_id in self._entries
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
+    return LazyTasks(entries, load)
 
 
 def catalogue_files(split: str) -> tuple[DataFile, DataFile]:
@@ -102,13 +92,13 @@ def load_split(split: str) -> Mapping[str, Task]:
 
 
 @lru_cache(maxsize=8)
-def _split_tasks(split: str, store: Store, goals: Path, version: str) -> _Tasks:
+def _split_tasks(split: str, store: Store, goals: Path, version: str) -> Mapping[str, Task]:
     human = _shuffled(_human_entries(goals, store))
     if split in FULL_SPLITS:
-        return _Tasks(store, dict(list(human.items())[FULL_SPLITS[split]]))
+        return _tasks(store, dict(list(human.items())[FULL_SPLITS[split]]))
     entries = human | _shuffled(_synthetic_entries(store))
     testing = split == "small-test"
-    return _Tasks(store, {task_id: entry for task_id, entry in entries.items() if _held_out(entry.asin) == testing})
+    return _tasks(store, {task_id: entry for task_id, entry in entries.items() if _held_out(entry.asin) == testing})
 
 
 def load_own(path: Path, split: str) -> Mapping[str, Task]:
@@ -118,17 +108,17 @@ def load_own(path: Path, split: str) -> Mapping[str, Task]:
     store = _official_store(split)
     records = list(read_records(path))
     if any("instruction_text" in record for _, record in records):
-        return _Tasks(store, {f"goal-{n}": _listed_entry(*record, store) for n, record in enumerate(records)})
-    return _Tasks(store, _shuffled(_human_entries(path, store, all_in_catalogue=True)))
+        return _tasks(store, {f"goal-{n}": _listed_entry(*record, store) for n, record in enumerate(records)})
+    return _tasks(store, _shuffled(_human_entries(path, store, all_in_catalogue=True)))
 
 
-def _load_folder(folder: Path) -> _Tasks:
+def _load_folder(folder: Path) -> Mapping[str, Task]:
     products, attributes, goals = (_only(folder, f"items_{name}*.json") for name in ("shuffle", "ins", "human_ins"))
     if products is None:
         raise InputError(f"{folder} has no items_shuffle*.json, the list of products.")
     store = open_store(products, attributes)
     human = _shuffled(_human_entries(goals, store)) if goals else {}
-    return _Tasks(store, human | _shuffled(_synthetic_entries(store)))
+    return _tasks(store, human | _shuffled(_synthetic_entries(store)))
 
 
 def _only(folder: Path, pattern: str) -> Path | None:
