@@ -11,6 +11,9 @@ from agent_envs.envs.household.world import KNIVES, NOTHING_HAPPENS, World
 
 _MAX_LENGTH = 200
 _ARTICLES = ("a", "an", "the")
+_DRESSING = " \t\r\n.!\"'`*<>[]“”"
+# A remark after a whole command. One with a number may name another place or thing, so it is not dropped.
+_REMARK = re.compile(r"(?<=\d)[*`]*(?:\. | \(| [-–—#] )\D*\Z")
 _NAME = r"([a-z]+(?: \d+)?)"
 _INTO = "(?:in/on|on/in|in|on|to|into|onto|inside)"
 _FORMS = {
@@ -57,10 +60,10 @@ def command_forms(dialect: Dialect) -> str:
 def interpret(text: str, world: World) -> Reading:
     """What a command that is not literally admissible asks for. Raises `Rejected` if it has no known form."""
     if len(text) <= _MAX_LENGTH:
-        words = re.sub(r"(?<=[a-z])_?(?=\d)", " ", text.lower()).strip(" \t\r\n.!\"'`*").split()
+        words = re.sub(r"(?<=[a-z])_?(?=\d)", " ", text.lower()).strip(_DRESSING).split()
         plain = " ".join(word for word in words if word not in _ARTICLES)
-        if plain in world.admissible:
-            return Reading(plain)
+        if (command := _REMARK.sub("", plain)) in world.admissible:
+            return Reading(command)
         for verb, form in _FORMS.items():
             if match := form.fullmatch(plain):
                 try:

@@ -55,7 +55,7 @@ class HouseholdEnv(TextEnv[Game]):
     )
     default_rounds = 35
     official_splits = official.SPLITS
-    data_files = (official.ARCHIVE, *official.LISTS.values())
+    data_files = official.FILES
     prompt_files = (upstream.TASK_FILE, upstream.EXAMPLES_FILE)
 
     world: World

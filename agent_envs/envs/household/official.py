@@ -2,7 +2,7 @@
 
 import os
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from agent_envs.core.data import DataFile, agentbench_file, build_once, data_dir, data_hashes, file_hash, fingerprint
 from agent_envs.core.errors import InputError, SetupError
 from agent_envs.core.files import read_json
+from agent_envs.core.lazy import LazyTasks
 from agent_envs.core.text import excerpt
 from agent_envs.envs.household.game import Game
 from agent_envs.envs.household.problem import read_game
@@ -17,12 +18,10 @@ from agent_envs.envs.household.problem import read_game
 RELEASE = "json_2.1.1"
 SPLITS = ("train", "dev", "test", "valid_seen", "valid_unseen")
 
-ARCHIVE = DataFile(
-    f"alfworld/{RELEASE}_tw-pddl.zip",
-    f"https://github.com/alfworld/alfworld/releases/download/0.2.2/{RELEASE}_tw-pddl.zip",
-    "d376c4bbb097c068528a2a9805e358e4cd14bc75c4d68a24e5141aebd234ef67",
-    f"An unpacked alfworld/{RELEASE} folder serves as well.",
-)
+_ARCHIVE = f"{RELEASE}_tw-pddl.zip"
+_ARCHIVE_URL = f"https://github.com/alfworld/alfworld/releases/download/0.2.2/{_ARCHIVE}"
+_ARCHIVE_SHA256 = "d376c4bbb097c068528a2a9805e358e4cd14bc75c4d68a24e5141aebd234ef67"
+
 LISTS = {
     "test": agentbench_file(
         "data/alfworld/standard.json", "4c576333113019a65fef8e0648031a54dd5f75165686e7f3d4e3cfe98e0781df"
@@ -36,26 +35,24 @@ _SUFFIX = ".tw-pddl"
 _TEXTS = ("pddl_domain", "grammar", "pddl_problem")
 
 
-class GameFiles(Mapping[str, Game]):
-    """Games by their paths below a folder. Each is read when it is asked for, and none is kept."""
+class _ReleaseFolder(DataFile):
+    """A folder of the release: unpacked in the data folder, or else inside the archive."""
 
-    def __init__(self, folder: Path, paths: list[str]) -> None:
-        self._folder = folder
-        self._paths = dict.fromkeys(paths)
+    @property
+    def location(self) -> Path:
+        unpacked = super().location
+        return unpacked if unpacked.is_dir() else data_dir() / "alfworld" / _ARCHIVE
 
-    def __getitem__(self, path: str) -> Game:
-        if path not in self._paths:
-            raise KeyError(path)
-        return load_game(self._folder / path)
 
-    def __contains__(self, path: object) -> bool:
-        return path in self._paths
+def _release_folder(part: str) -> DataFile:
+    return _ReleaseFolder(f"alfworld/{part}", _ARCHIVE_URL, _ARCHIVE_SHA256, "The unpacked folder serves as well.")
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
 
-    def __len__(self) -> int:
-        return len(self._paths)
+FILES = (*(_release_folder(f"{RELEASE}/{split}") for split in SPLITS if split not in LISTS), *LISTS.values())
+
+
+def _games(folder: Path, paths: list[str]) -> Mapping[str, Game]:
+    return LazyTasks({path: path for path in paths}, lambda path: load_game(folder / path))
 
 
 def load_game(path: Path) -> Game:
@@ -67,16 +64,16 @@ def load_game(path: Path) -> Game:
         raise InputError(f"{path}: {error}") from error
 
 
-def load_split(split: str) -> GameFiles:
+def load_split(split: str) -> Mapping[str, Game]:
     """The games of an official split, by their paths from the release's folder on."""
     part = _part(split)
     root = _root(part)
     if split not in LISTS:
-        return GameFiles(root, _playable_official(root, part))
+        return _games(root, _playable_official(root, part))
     games = _listed(LISTS[split].fetch())
     if missing := _first_missing(root, games):
-        raise SetupError(f"{root / missing} is missing. Unpack {ARCHIVE.url} into {root}.")
-    return GameFiles(root, games)
+        raise SetupError(f"{root / missing} is missing. Unpack {_ARCHIVE_URL} into {root}.")
+    return _games(root, games)
 
 
 def split_hashes(split: str) -> dict[str, str]:
@@ -85,24 +82,24 @@ def split_hashes(split: str) -> dict[str, str]:
     return {f"alfworld/{part}": file_hash(_root(part) / part)} | data_hashes([LISTS[split]] if split in LISTS else [])
 
 
-def load_own(path: Path) -> GameFiles:
+def load_own(path: Path) -> Mapping[str, Game]:
     """A folder of games, one game, or a list of games in AgentBench's format."""
     if path.is_dir():
         if games := _playable(path, path):
-            return GameFiles(path, games)
+            return _games(path, games)
         raise InputError(f'{path} holds no {_SUFFIX} file with "solvable": true and one of the six types of task.')
     value = read_json(path)
     if path.suffix == _SUFFIX or (isinstance(value, dict) and value.keys() & set(_TEXTS)):
         if _read_record(path).get("solvable") is False:
             raise InputError(f"{path} is marked as not solvable.")
-        return GameFiles(path.parent, [path.name])
+        return _games(path.parent, [path.name])
     games = _listed(path)
     root = path.parent
     if games and games[0].startswith(f"{RELEASE}/") and not (root / RELEASE).is_dir():
         root = _root("/".join(games[0].split("/")[:2]))
     if missing := _first_missing(root, games):
         raise InputError(f"{path} lists {excerpt(missing, 200)!r}, which is not in {root}.")
-    return GameFiles(root, games)
+    return _games(root, games)
 
 
 def _first_missing(root: Path, games: list[str]) -> str | None:
@@ -115,10 +112,9 @@ def _part(split: str) -> str:
 
 def _root(part: str) -> Path:
     """The folder that holds this part of the release: the data folder, or else a copy unpacked into the cache."""
-    unpacked = data_dir() / "alfworld"
-    if (unpacked / part).is_dir():
-        return unpacked
-    archive = ARCHIVE.fetch()
+    archive = _release_folder(part).fetch()
+    if archive.is_dir():
+        return data_dir() / "alfworld"
 
     def unpack(folder: Path) -> None:
         try:

@@ -28,6 +28,9 @@ def after(kitchen, save):
     ("before", "asked", "meant"),
     [
         ((), "Go to the Fridge 1.", "go to fridge 1"),
+        ((), "<go to fridge 1>", "go to fridge 1"),
+        ((), "go to fridge 1 (apples are kept cold)", "go to fridge 1"),
+        ((), "**go to fridge 1**. Then I will see.", "go to fridge 1"),
         ((), "go to microwave", "go to microwave 1"),
         ((), "walk to drawer_2", "go to drawer 2"),
         (AT_SHELF, "pick up the apple", "take apple 2 from shelf 1"),
@@ -43,6 +46,11 @@ def test_plain_equivalents_run_and_say_so(after, before, asked, meant):
     observation, *_, info = after(before).step(f"ACTION: {asked}")
     assert info["command"] == meant and not info["snapped"]
     assert f'"{meant}"' in observation and info["feedback"] in observation
+
+
+def test_a_remark_that_names_another_place_is_not_dropped(after):
+    info = after(()).step("ACTION: go to fridge 1 (or go to shelf 1)")[4]
+    assert (info["command"], info["rejected"]) == ("", "invalid_action")
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_envs import InputError, NoReference, SetupError, testing
+from agent_envs.envs.household.env import HouseholdEnv
 from agent_envs.envs.household.problem import read_game
 from agent_envs.envs.household.world import World
 from support import shared
@@ -48,6 +49,17 @@ def test_a_split_is_unpacked_from_the_archive(kitchen, tmp_path, monkeypatch):
     assert last["task_id"] == game and last["success"]
     with pytest.raises(SetupError, match="valid_seen"):
         gym.make(ID, split="valid_seen").reset()
+
+
+def test_an_unpacked_folder_or_the_archive_counts_as_data_that_is_here(tmp_path, monkeypatch):
+    def here():
+        return [file.path for file in HouseholdEnv.data_files if file.location.exists() and file.fetch()]
+
+    monkeypatch.setenv("AGENT_ENVS_DATA", str(tmp_path))
+    (tmp_path / "alfworld/json_2.1.1/valid_unseen").mkdir(parents=True)
+    assert here() == ["alfworld/json_2.1.1/valid_unseen"]
+    (tmp_path / "alfworld/json_2.1.1_tw-pddl.zip").touch()
+    assert here() == [f"alfworld/json_2.1.1/{split}" for split in ("train", "valid_seen", "valid_unseen")]
 
 
 def test_a_listed_game_that_is_missing_is_named(tmp_path, monkeypatch):
