@@ -8,6 +8,7 @@ import pytest
 from agent_envs.envs.webshop.generate import generate_task
 from agent_envs.envs.webshop.generate.departments import departments, kinds
 from agent_envs.envs.webshop.pages import RESULTS_PER_PAGE
+from agent_envs.envs.webshop.reference import keywords
 from agent_envs.envs.webshop.reward import Purchase, grade_exactly
 from agent_envs.testing import play, play_out
 
@@ -28,8 +29,9 @@ def best_reward(task, product):
     return grade_exactly(task.goal, Purchase(product, chosen, product.price)).reward
 
 
-def first_page(task):
-    return list(map(task.catalogue.product, task.catalogue.index.search(task.goal.instruction)[:RESULTS_PER_PAGE]))
+def first_page(task, query=None):
+    hits = task.catalogue.index.search(query or task.goal.instruction)
+    return list(map(task.catalogue.product, hits[:RESULTS_PER_PAGE]))
 
 
 def test_exactly_one_product_fits(tasks):
@@ -64,7 +66,14 @@ PICKS = {
 
 @pytest.mark.parametrize("pick", PICKS)
 def test_picking_without_reading_seldom_wins_even_with_the_right_options(tasks, pick):
-    assert fmean(best_reward(task, PICKS[pick](first_page(task))) == 1 for task in tasks) <= 0.25
+    assert fmean(best_reward(task, PICKS[pick](first_page(task))) == 1 for task in tasks) <= 0.15
+
+
+def test_no_rank_pays_for_a_search_with_every_wanted_word(tasks):
+    pages = [first_page(task, " ".join((keywords(task), *dict(task.goal.options).values()))) for task in tasks]
+    for ranked in zip(*pages, strict=True):
+        rewards = list(map(best_reward, tasks, ranked))
+        assert rewards.count(1) <= 0.15 * len(tasks) and fmean(rewards) <= 0.55
 
 
 def test_test_tasks_ask_for_things_that_training_never_shows(tasks):

@@ -24,15 +24,15 @@ class _Level(NamedTuple):
     hidden_facets: int
     options: int
     decoys: int
-    visible_misses: int
+    visible_misses: int = 7
 
 
 _LEVELS = {
-    1: _Level(facets=1, hidden_facets=0, options=1, decoys=0, visible_misses=6),
-    2: _Level(facets=2, hidden_facets=0, options=1, decoys=1, visible_misses=7),
-    3: _Level(facets=2, hidden_facets=0, options=2, decoys=2, visible_misses=8),
-    4: _Level(facets=3, hidden_facets=1, options=1, decoys=1, visible_misses=9),
-    5: _Level(facets=4, hidden_facets=2, options=2, decoys=1, visible_misses=10),
+    1: _Level(facets=1, hidden_facets=0, options=1, decoys=0),
+    2: _Level(facets=2, hidden_facets=0, options=1, decoys=1),
+    3: _Level(facets=2, hidden_facets=0, options=2, decoys=2),
+    4: _Level(facets=3, hidden_facets=1, options=1, decoys=1),
+    5: _Level(facets=4, hidden_facets=2, options=2, decoys=1),
 }
 
 
@@ -100,7 +100,7 @@ def _stock(rng: random.Random, request: Request, level: _Level, held_out: bool) 
         too_dear = number % 4 == 0
         wrong = some(hidden, 0) + ([] if too_dear else some(request.shown, 1))
         products.append(stockist.product(kind, wrong, some(options, 0), dear=too_dear or rng.random() < 0.3))
-    products += [stockist.accessory() for _ in range(rng.randint(2, 3))]
+    products += [stockist.accessory(promoted=number == 0) for number in range(rng.randint(3, 5))]
     neighbours = [other for other in department.kinds + held_out * department.held_out_kinds if other != kind]
     for other in rng.choices(neighbours, k=_OTHER_KINDS):
         products.append(stockist.product(other, some(list(request.facets), 0), dear=rng.random() < 0.3))

@@ -75,23 +75,24 @@ class Stockist:
         shown = [*request.shown, rng.choice([facet for facet in all_facets if facet not in request.facets])]
         rng.shuffle(shown)
         traits = ", ".join([facts[facet] for facet in shown])
-        # Sellers mention what their product is not, which lifts it in searches for that.
-        compared = rng.choice([facet for facet in shown if facet in wrong_facets] or shown)
-        other = (
-            request.facets[compared] if compared in wrong_facets else self._other(all_facets[compared], facts[compared])
-        )
-        pitch = f"Meet our latest {kind}. {rng.choice(_COMPARISONS).format(other=other)}"
+        # Sellers mention what their product is not, so a search ranks a near miss as high as the match.
+        others = [
+            request.facets[facet] if facet in wrong_facets else self._other(all_facets[facet], facts[facet])
+            for facet in request.shown
+        ]
+        pitch = f"Meet our latest {kind}. {rng.choice(_COMPARISONS).format(other=', '.join(others))}"
         features = [f"{facet.capitalize()}: {value}" for facet, value in facts.items()]
         title = self._title(_TITLES, traits=traits, kind=kind, use=rng.choice(_USES))
         return self._listing(kind, title, pitch, features, tuple(facts.values()), missing_options, dear)
 
-    def accessory(self) -> Product:
-        """Something sold for use with the wanted product, whose text is full of the customer's words."""
+    def accessory(self, promoted: bool) -> Product:
+        """Something for use with the wanted product. A `promoted` one repeats the customer's words, to come first."""
         rng, request = self._rng, self._request
         accessory = rng.choice(self._department.accessories)
         traits = ", ".join([request.facets[facet] for facet in request.shown])
         title = self._title(_ACCESSORY_TITLES, traits=traits, kind=request.kind, accessory=accessory)
-        pitch = f"The {accessory} that your {', '.join(request.facets.values())} {request.kind} deserves."
+        owned = ", ".join(request.facets.values()) if promoted else "new"
+        pitch = f"The {accessory} that your {owned} {request.kind} deserves. {rng.choice(_PATTER)}"
         return self._listing(accessory, title, pitch, [f"In the box: {accessory} only"], (), (), False)
 
     def _title(self, templates: Sequence[str], **parts: str) -> str:
@@ -110,14 +111,20 @@ class Stockist:
     ) -> Product:
         rng = self._rng
         *patter, opening = rng.sample(_PATTER, rng.randint(1, 4))
+        options = {group: self._values(group, group in missing_options) for group in self._department.options}
+        # Naming what is sold out hides a missing option from search too.
+        sold_out = [
+            wanted if group in missing_options else self._other(self._department.options[group], *options[group])
+            for group, wanted in self._request.options.items()
+        ]
         return Product(
             asin="B0" + "".join(rng.choices(ascii_uppercase + digits, k=8)),
             title=title,
             prices=(round(self._request.cap * (rng.uniform(1.02, 1.4) if dear else rng.uniform(0.5, 0.99)), 2),),
-            description=" ".join((pitch, *patter)),
+            description=" ".join((pitch, *patter, f"Sold out: {', '.join(sold_out)}.")),
             # Search sees the first feature, so that one states no facet.
             bullets=(opening, *features),
-            options={group: self._values(group, group in missing_options) for group in self._department.options},
+            options=options,
             attributes=attributes,
             query=kind,
             category=f"{self._department.name} {CATEGORY_SEPARATOR} {capwords(kind)}",
@@ -130,5 +137,5 @@ class Stockist:
             offered[0] = wanted
         return sorted(offered, key=values.index)
 
-    def _other(self, values: Sequence[str], value: str) -> str:
-        return self._rng.choice([other for other in values if other != value])
+    def _other(self, values: Sequence[str], *taken: str) -> str:
+        return self._rng.choice([other for other in values if other not in taken])
