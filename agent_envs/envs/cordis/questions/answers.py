@@ -10,7 +10,12 @@ from agent_envs.core.actions import Action, Param, Syntax
 from agent_envs.core.errors import Rejected
 from agent_envs.envs.cordis.questions.question import INTEGER, SCALAR_SEQUENCE, STRING_SET
 
-_DRESSING = re.compile(r"(?:[\s*`$]|(?<=```)json|\\boxed\{)*+", re.IGNORECASE)
+_DRESSING = re.compile(r"""(?:<answer>|[\s*`$<]|(?<=```)json|\\boxed\{|\\[(\[]|\{\s*+"answer"\s*+:)*+""", re.IGNORECASE)
+_CLOSING = re.compile(r"(?:</answer>|[\s.*`$}>]|\\[)\]])*+", re.IGNORECASE)
+_ANSWER_IS = re.compile(r"answer is:?", re.IGNORECASE)
+# A list as Python or prose writes it, such as ['a', 'b'] or [a, b].
+_LOOSE_LIST = re.compile(r"\[(?:\s*+['‘“]?-?\w++['’”]?\s*+(?:,|(?=\])))++\s*+\]")
+_LOOSE_ITEM = re.compile(r"-?\w+")
 # A number that goes on as a decimal, a power or a product is not yet an answer.
 _COUNT = re.compile(r"(-?\d++(?:,\d{3})*+)(?![\w^]|[.,] ?\d|[ \t]*+(?:\*\*?|[x×^+=/-])[ \t]*+\d)", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
@@ -32,19 +37,21 @@ def leading_value(text: str) -> tuple[Any, str]:
             value, end = _decode(text)
             return value, text[end:]
     except (ValueError, RecursionError):
-        pass
+        if loose := _LOOSE_LIST.match(text):
+            return _LOOSE_ITEM.findall(loose[0]), text[loose.end() :]
     raise Rejected("invalid_format", "The answer must be a JSON list or an integer written out in full.")
 
 
 def bare_value(reply: str) -> Any:
     """The value of a reply that is, or ends with, nothing but the answer, as the authors' prompts ask. Else None."""
     reply = reply.rstrip().rstrip("`").rstrip()
-    for part in (reply, reply.rpartition("```")[2].removeprefix("json"), reply.rpartition("\n")[2]):
+    last_block, last_line = reply.rpartition("```")[2].removeprefix("json"), reply.rpartition("\n")[2]
+    for part in (reply, last_block, last_line, _ANSWER_IS.split(reply)[-1]):
         try:
             value, rest = leading_value(part)
         except Rejected:
             continue
-        if not rest.strip(" .*`$}"):
+        if _CLOSING.fullmatch(rest):
             return value
     return None
 

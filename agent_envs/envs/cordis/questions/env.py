@@ -162,7 +162,13 @@ class QuestionsEnv(TextEnv[Question]):
 
     def tags(self) -> Mapping[str, str]:
         task = self.task
-        return {"setting": task.setting, "family": task.family, "size": str(task.size), "cluster": task.cluster}
+        return {
+            "setting": task.setting,
+            "family": task.family,
+            "size": str(task.size),
+            "cell": f"{task.setting}/{task.family}/{task.size}",
+            "cluster": task.cluster,
+        }
 
     @classmethod
     def stratum(cls, tags: Mapping[str, str]) -> str | None:

@@ -14,7 +14,7 @@ from agent_envs.envs.cordis.state import State
 from agent_envs.envs.cordis.system import System
 
 _MODULI = (5, 7, 11)
-_CONE_SHARE = (1 / 6, 1 / 2)
+_CONE_SHARE = (1 / 8, 1 / 3)
 _WRONG_VALUES_PER_GROUP = 2
 
 

@@ -1,8 +1,9 @@
 """The actions, and the reading of their arguments."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 from agent_envs.core.actions import Action, Call, Param
 from agent_envs.core.errors import Rejected
@@ -13,12 +14,24 @@ from agent_envs.envs.cordis.components import Change
 _WORD = re.compile(r"""[^\s,;()\[\]"'`]+""")
 _MAX_WORDS = 5000
 _ARITY = {"dispose": 1, "restart": 1, "replace": 2}
+_FILLERS = ("with", "then", "and", "->", "→")
 _PLAN_EXAMPLE = "dispose a, restart b, replace c d"
 _PLUGIN = Param("plugin", "The name of a running plugin")
 
 
+class _NameCommand(Command):
+    """A command whose brackets and quotes may be left out, as they are in a plan: `Action: replace a b`."""
+
+    def read(self, text: str, reply: str, params: Sequence[Param]) -> list[dict[str, Any]]:
+        line = text.partition("\n")[0].strip(" \t*`:.")
+        if params and line and not line.startswith(("(", "[")):
+            text = f"({', '.join(read_words([line]))})"
+        (arguments,) = super().read(text, reply, params)
+        return [{name: value if '"' in value else value.strip("[]") for name, value in arguments.items()}]
+
+
 def _action(name: str, description: str, *params: Param, final: bool = False) -> Action:
-    return Action(name, description, Command("Action", name), params, final)
+    return Action(name, description, _NameCommand("Action", name), params, final)
 
 
 ACTIONS = (
@@ -51,12 +64,12 @@ def read_words(items: Iterable[str]) -> list[str]:
     words = [word[0] for word in islice(_WORD.finditer(" ".join(items)), _MAX_WORDS + 1)]
     if len(words) > _MAX_WORDS:
         raise Rejected("invalid_action", "That list is longer than any budget.")
-    return words
+    return [word for word in words if word.lower() not in _FILLERS]
 
 
 def read_plan(items: Iterable[str]) -> list[Change]:
     """The changes in the argument of `what_if`."""
-    words = [word for word in read_words(items) if word.lower() not in ("with", "then")]
+    words = read_words(items)
     if words and words[-1].lower() == "commit":
         words.pop()
     plan = []

@@ -194,7 +194,7 @@ class ReconfigureEnv(TextEnv[Task]):
         optimum = self.task.optimum or 0
         intact = not self.task.goal.stopped(self.forecast)
         self.verdict = verdicts.verdict(on_target=on_target, rest_intact=intact, minimal=self.changes <= optimum)
-        if self.verdict == verdicts.NONMINIMAL_SUCCESS and not self.paper:
+        if self.verdict == verdicts.NONMINIMAL_SUCCESS:
             return (optimum + 1) / (self.changes + 1)
         return float(self.verdict == verdicts.SUCCESS)
 

@@ -152,7 +152,7 @@ ONLY_INITIAL_VALUES = labels_where(lambda program, slot, value: value == program
         ("cordis_reconfiguration_set", lambda prompt: [names[-1] for names in Program(prompt).writers.values()], 0.05),
         ("cordis_schedule_prediction", lambda prompt: [Program(prompt).initial[slot] for slot in asked(prompt)], 0.4),
         ("formal_schedule_prediction", lambda prompt: [0] * len(asked(prompt)), 0.2),
-        ("formal_withdrawal_cone", every_name, 0.4),
+        ("formal_withdrawal_cone", every_name, 0.3),
         ("formal_withdrawal_cone", lambda prompt: every_name(prompt)[: len(every_name(prompt)) // 3], 0.25),
         *((task_type, every_label, 0.35) for task_type in TASK_TYPES if task_type.endswith("conditions")),
     ],

@@ -92,6 +92,8 @@ def test_rescoring_gives_the_authors_figures(paper):
     ]:
         estimate = table[setting, family, "16"][metric]
         assert estimate.mean == pytest.approx(expected, abs=1e-6)
+        cell = [info for info in infos if info["tags"]["cell"] == f"{setting}/{family}/16"]
+        assert QuestionsEnv.aggregate(cell) == pytest.approx(expected, abs=1e-6)
         assert estimate.low <= estimate.mean <= estimate.high
     assert QuestionsEnv.aggregate(infos) == pytest.approx(fmean(info["score"] for info in infos))
 

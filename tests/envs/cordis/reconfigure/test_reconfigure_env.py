@@ -66,9 +66,25 @@ def test_endings(actions, score, verdict):
     assert [name for name in verdicts if info["metrics"][name]] == [verdict]
 
 
-def test_paper_rules_pay_only_for_a_minimal_plan():
-    _, reward, *_, info = run("dispose(new)", "dispose(two)", "dispose(idle)", "commit", rules="paper")
-    assert reward == 0 and info["metrics"]["nonminimal_success"] == 1
+def test_paper_rules_pay_what_the_instructions_promise():
+    assert run("dispose(new)", "dispose(two)", "dispose(idle)", "commit", rules="paper")[1] == 3 / 4
+
+
+@pytest.mark.parametrize(
+    ("loose", "strict"),
+    [
+        ("what_if dispose new, dispose two", "what_if(dispose new, dispose two)"),
+        ("what_if: dispose(new) -> dispose(two) -> commit", "what_if(dispose new, dispose two)"),
+        ("what_if([dispose new, dispose two])", "what_if(dispose new, dispose two)"),
+        ("what_if([])", "what_if"),
+        ("dispose `new`.\nThat clears mode.", "dispose(new)"),
+        ("replace new with two", "replace(new, two)"),
+        ("inspect mode and size", "inspect(mode, size)"),
+        ("inspect(['mode', 'size'])", 'inspect(["mode", "size"])'),
+    ],
+)
+def test_brackets_and_quotes_may_be_left_out(loose, strict):
+    assert run(loose) == run(strict)
 
 
 def test_partial_credit_counts_slots_gained():
