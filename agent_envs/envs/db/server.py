@@ -142,7 +142,8 @@ class ServerEngine:
         self._name = f"{_PREFIX}{secrets.token_hex(10)}"
         self._cleanup = weakref.finalize(self, _release, admin, self._name)
         _send(admin, f"DO GET_LOCK('{self._name}', 0)")
-        self._version, host = _send(admin, "SELECT VERSION(), SUBSTRING_INDEX(USER(), '@', -1)").one()
+        self._version = _send(admin, "SELECT VERSION()").scalar_one()
+        host = _send(admin, "SELECT SUBSTRING_INDEX(USER(), '@', -1)").scalar_one()
         # An account for any host would lose to the anonymous one that some servers have for localhost.
         self._account = f"{self._name}@{quote_name(host)}"
         known = set(_send(admin, "SHOW COLLATION LIKE 'utf8mb4%'").scalars())
