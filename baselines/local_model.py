@@ -4,10 +4,11 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
+from agent_envs.baselines.chat_tokens import ChatTokens
 from agent_envs.baselines.model import ModelPolicy, Tools, without_none
 from agent_envs.baselines.policy import ContextOverflow
 from agent_envs.core.chat import Message, Reply, Usage
-from agent_envs.core.errors import InputError, SetupError, require
+from agent_envs.core.errors import SetupError, require
 
 _DEFAULT_MAX_TOKENS = 512
 _one_generation_at_a_time = threading.Lock()
@@ -35,8 +36,7 @@ class TransformersPolicy(ModelPolicy):
                 model = transformers.AutoModelForCausalLM.from_pretrained(model, dtype=dtype).to(device)
         except (OSError, ValueError) as error:
             raise SetupError(f"Cannot load {self.model}: {error}") from error
-        if not self.tokenizer.chat_template:
-            raise InputError(f"{self.model} has no chat template. Use an instruction-tuned model.")
+        self.chat = ChatTokens(self.tokenizer, **without_none(reasoning_effort=self.reasoning_effort))
         self.network = model
         self.context_size: int = getattr(model.config.get_text_config(), "max_position_embeddings", 2**31)
 
@@ -46,11 +46,7 @@ class TransformersPolicy(ModelPolicy):
 
     def encode(self, messages: list[Message], tools: Tools = None) -> list[int]:
         """The prompt for the next reply."""
-        effort = without_none(reasoning_effort=self.reasoning_effort)
-        text = self.tokenizer.apply_chat_template(
-            messages, tools=tools, add_generation_prompt=True, tokenize=False, **effort
-        )
-        return list(self.tokenizer.encode(text, add_special_tokens=False))
+        return self.chat.prompt(messages, tools)
 
     def complete(self, prompts: Sequence[Sequence[int]]) -> list[Reply]:
         """One reply to each prompt, generated as one batch."""
@@ -85,7 +81,7 @@ class TransformersPolicy(ModelPolicy):
         end = next((place for place, token in enumerate(ids) if token in ends), None)
         length = len(ids) if end is None else end + 1
         return Reply(
-            text=self.tokenizer.decode(ids[:end], skip_special_tokens=True),
+            text=self.chat.text(ids[:end]),
             usage=Usage(prompt_length, length),
             stop_reason="length" if end is None else "stop",
             token_ids=ids[:length],
