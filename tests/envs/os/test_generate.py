@@ -66,6 +66,11 @@ def test_no_constant_answer_wins_often(level):
     assert max(answers.values()) <= 0.04 * len(graders)
 
 
+def test_a_directory_may_be_named_with_its_last_slash():
+    verdicts = [Answer("/srv/oak").passes(None, answer) for answer in (" /srv/oak/", "/srv/oak", "/srv/", "srv/oak")]
+    assert verdicts == [True, True, False, False]
+
+
 def test_no_number_in_the_question_is_a_shortcut():
     tasks = [generate_task(random.Random(seed), seed % 5 + 1, False) for seed in range(400)]
     given_away = [task for task in tasks if task.grader in map(Answer, map(int, re.findall(r"\d+", task.description)))]

@@ -24,8 +24,11 @@ class Answer(Grader):
     value: int | str
 
     def passes(self, box: Sandbox, answer: str | None) -> bool:
-        checker = Checker("integer-match" if isinstance(self.value, int) else "string-match")
-        return answer is not None and checker.accepts(answer, str(self.value))
+        if answer is None:
+            return False
+        if isinstance(self.value, int):
+            return Checker("integer-match").accepts(answer, str(self.value))
+        return answer.strip().removesuffix("/") == self.value  # A directory's path may end in a slash.
 
 
 @dataclass(frozen=True)

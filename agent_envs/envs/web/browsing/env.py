@@ -26,7 +26,7 @@ Each question shows an excerpt of the page, the task, the latest actions taken, 
 Choose the element to act on, or A if it is not among them. There are up to three questions, all about this same \
 next action: an element that you choose is offered again against the others, and the last choice that stands is \
 graded. It must have the right element, the right operation and, for TYPE and SELECT, the value spelled exactly as \
-in the task or the option."""
+in the task or the option. In the page, the word true marks a box that is ticked or an option that is selected."""
 _REQUEST = "Which element comes next?"
 
 
