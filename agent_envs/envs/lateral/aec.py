@@ -15,7 +15,7 @@ from agent_envs.envs.lateral.judging import spoken_text
 PLAYER = "player"
 HOST = "host"
 
-_NO_REPLY = "(no reply)"
+_NO_REPLY = "..."
 
 
 class _HostSeat:

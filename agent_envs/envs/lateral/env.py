@@ -66,6 +66,8 @@ class LateralThinkingEnv(TextEnv[Puzzle]):
         super().__init__(**options)
         self.language = one_of("language", language, WORDINGS)
         positive("max_guesses", max_guesses)
+        if guesses is not None and not Path(guesses).expanduser().is_file():
+            raise InputError(f"guesses: {guesses} is not a file.")
         if self.generated and language != "en":
             raise InputError(
                 'Generated mysteries are in English. Use language="zh" with split="dev", "test" or tasks=.'
@@ -102,7 +104,7 @@ class LateralThinkingEnv(TextEnv[Puzzle]):
         return official.load(path, path.stem, self.paper)
 
     def begin(self, task: Puzzle) -> str:
-        self._mystery = task.mystery
+        self._mystery = task.mystery  # Named here so that forks share it.
         story = self.wording.story.format(story=task.story)
         host: Host
         if task.mystery and self.host is None:

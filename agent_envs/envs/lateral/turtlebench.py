@@ -10,12 +10,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from agent_envs.core.chat import ChatFunction, policy_name
+from agent_envs.core.chat import ChatFunction, ask, policy_name
 from agent_envs.core.data import DataFile
 from agent_envs.core.env import Check
 from agent_envs.core.errors import InputError
 from agent_envs.core.files import read_json, read_text
-from agent_envs.envs.lateral.judging import answer_messages, consult, read_verdict
+from agent_envs.envs.lateral.judging import answer_messages, read_verdict, spoken_text
 from agent_envs.envs.lateral.puzzle import Puzzle, Verdict
 from agent_envs.envs.lateral.wording import ENGLISH
 
@@ -24,6 +24,7 @@ STORIES = DataFile(
     "turtlebench/stories.json",
     f"{_SOURCE}/data/en/stories.json",
     "3424df9cab82d38b628ba76356e60660ff396632238fd43c8292572333ed4568",
+    "To score a host on a file of your own, add --set guesses=FILE.",
 )
 CASES = DataFile(
     "turtlebench/cases.list",
@@ -76,7 +77,7 @@ def score_host(host: ChatFunction, guesses: list[LabelledGuess], limit: int | No
         guesses = random.Random(0).sample(guesses, limit)
 
     def judge(guess: LabelledGuess) -> Verdict | None:
-        return read_verdict(consult(host, answer_messages(guess.puzzle, ENGLISH, guess.text)))
+        return read_verdict(spoken_text(ask(host, answer_messages(guess.puzzle, ENGLISH, guess.text), "host").text))
 
     with ThreadPoolExecutor(_PARALLEL_CALLS) as pool:
         replies = list(pool.map(judge, guesses))
@@ -95,10 +96,10 @@ def score_host(host: ChatFunction, guesses: list[LabelledGuess], limit: int | No
 
 
 def _agreement(name: str, answers: list[object], labels: list[object]) -> Check:
-    """Passes if the host beats always giving the commonest label by more than the sampling error."""
+    """Passes if the host makes a third fewer errors than always giving the commonest label, and not by chance."""
     accuracy = fmean(answer == label for answer, label in zip(answers, labels, strict=True))
     majority = max(Counter(labels).values()) / len(labels)
     margin = _Z_95 * math.sqrt(majority * (1 - majority) / len(labels))
-    fit = accuracy > majority + margin
+    fit = accuracy > majority + max(margin, (1 - majority) / 3)
     detail = f"{accuracy:.1%} of {len(labels):,} guesses; majority baseline {majority:.1%}"
     return Check(name, fit, detail if fit else f"{detail}. Not fit to judge.")

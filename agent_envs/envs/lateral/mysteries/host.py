@@ -43,8 +43,7 @@ class RuleHost:
         if fact.given or asked in self._known:
             return Ruling(ENGLISH.verdicts[verdict])  # Rewording what is known must not raise the metrics.
         self._known.add(asked)
-        # "A cat" names the house cat as surely as its own name does.
-        is_exact = guess.term.covers == fact.answer.covers
+        is_exact = guess.term is fact.answer
         return ENGLISH.ruling(verdict, [point for point in unfound if is_exact and self.mystery.hidden[point] is fact])
 
     def next_question(self, point: int) -> str:

@@ -21,6 +21,8 @@ _SUBJECT = "S"
 _MAX_QUESTION_LENGTH = 300
 _MAX_TERM_WORDS = 5
 _SENTENCE_END = re.compile(r"[.!]\s")
+#: Splits "X broke in" so that it can be reordered as "Was it X that broke in?"
+_AROUND_GUESS = re.compile(rf"(.*?)((?:{HERO} )?{_GUESS})(.*)")
 #: What may stand between "not" and the guess that it negates.
 _NEGATION_REACH = frozenset({"in", "work", HERO, *nouns(["as"])})
 
@@ -35,8 +37,8 @@ class Guess(NamedTuple):
 
 def read_words(question: str, hero: Hero) -> Shape:
     """The words that matter in the question. Empty if it cannot be answered with a plain yes or no."""
-    if question.endswith("?"):
-        question = _SENTENCE_END.split(question)[-1]
+    if "?" in question:
+        question = _SENTENCE_END.split(question.partition("?")[0])[-1]
     if len(question) > _MAX_QUESTION_LENGTH:
         return ()
     own = (hero.name.lower(), hero.he, hero.him, hero.his)
@@ -98,7 +100,8 @@ def _forms(plot: Plot) -> dict[Shape, list[tuple[Role, bool]]]:
     forms = defaultdict(list)
     for role in plot.roles:
         subjects = (role.subject.format(name=HERO), *role.aliases)
-        for form in (f"{_SUBJECT} {_GUESS}", f"{_GUESS} {_SUBJECT}", *role.topic.forms, *role.forms):
+        clefts = (f"it {found[2]} {found[1]} {found[3]}" for found in map(_AROUND_GUESS.match, role.forms) if found)
+        for form in (f"{_SUBJECT} {_GUESS}", f"{_GUESS} {_SUBJECT}", *role.topic.forms, *role.forms, *clefts):
             for subject in subjects:
                 forms[_shape(form.replace(_SUBJECT, subject))].append((role, _SUBJECT in form))
     return dict(forms)

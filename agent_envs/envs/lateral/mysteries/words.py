@@ -11,11 +11,13 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"['’]s\b", ""),
-        (r"n['’]t\b|\b(?:other than|anything but)\b", f" {NOT}"),
+        (r"n['’]t\b|\b(?:(?:anything )?other than|anything but)\b", f" {NOT}"),
         (r"^\W*(?:so|then|okay|ok|well|and|is it true that|is it the case that|i think|i guess|my guess is)\b", ""),
         (r"\b(?:kind|sort|type|piece|item|pair|one) of\b|\bby any chance\b|, (?:right|correct|then)\W*$", ""),
         (r"\b(could|might) (.*?)\bhave been\b", r"\1 \2"),
-        (r"\b(?:at|on|into)\b", "in"),
+        (r"\b(?:at|on|into|inside(?= an? | the ))\b", "in"),
+        (r"\bmember of (?:his|her) family\b", "relative"),
+        (r"\bfor a living\b", "by profession"),
         (r"\b(?:has|had)\b", "have"),
     )
 ]
@@ -36,6 +38,7 @@ _IRREGULAR = {
         "find": ("found",),
         "get": ("got",),
         "go": ("went", "going"),
+        "hang": ("hung",),
         "hold": ("held",),
         "lead": ("led",),
         "leave": ("left",),
