@@ -1,0 +1,1 @@
+"""Aquawar, the digital card game of AgentBench."""
