@@ -5,7 +5,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from pettingzoo import AECEnv
+from pettingzoo import AECEnv  # type: ignore[import-untyped,unused-ignore]
 
 from agent_envs.core.space import TextSpace
 
@@ -27,7 +27,7 @@ class TextAEC(AECEnv[str, str, str | None]):  # type: ignore[misc,unused-ignore]
 
     def __init__(self, agents: Sequence[str], render_mode: str | None = None) -> None:
         self.possible_agents = list(agents)
-        self.agents = []
+        self.agents: list[str] = []
         self.render_mode = render_mode
         self.observation_spaces = {agent: TextSpace() for agent in agents}
         self.action_spaces = {agent: TextSpace() for agent in agents}
@@ -64,7 +64,7 @@ class TextAEC(AECEnv[str, str, str | None]):  # type: ignore[misc,unused-ignore]
         self._scores = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._unread: dict[str, list[str]] = {agent: [] for agent in self.agents}
         self._transcript = []
         # `api_test` resets with {"options": 1}; any other unknown option is the subclass's to refuse.
