@@ -126,6 +126,14 @@ class Store:
                     self._pending.extendleft(batch)  # Each waiting thread must see its own episode fail.
                     raise
 
+    def insert(self, table: sa.Table, row: Mapping[str, Any]) -> None:
+        """Commit a row of this run, in turn with the episodes, so that SQLite never sees two writers."""
+        with self._committing:
+            if not self._writable:
+                raise StoreError(f"{self.folder} is not open for writing.")
+            with self.transaction() as connection:
+                connection.execute(table.insert(), {"run_id": self.run_id, **row})
+
     def _commit(self, batch: list[Episode]) -> None:
         rows = [{"run_id": self.run_id} | {name: getattr(episode, name) for name in _FIELDS} for episode in batch]
         with self.transaction() as connection:

@@ -62,9 +62,7 @@ class Ledger:
         """Commit a draw. It must come before the episode, so that a crash cannot hide or change it."""
         probabilities = {component: self._probabilities[component][level] for component, level in levels.items()}
         assignment = Assignment(levels, probabilities, self._period, probe)
-        row = {"run_id": self._store.run_id, "env_id": env_id, "number": number, **assignment._asdict()}
-        with self._store.transaction() as connection:
-            connection.execute(assignments.insert(), row)
+        self._store.insert(assignments, {"env_id": env_id, "number": number, **assignment._asdict()})
         return assignment
 
     def _merge_arms(self, earlier: Mapping[str, Any], design: Design) -> dict[str, Any]:
