@@ -11,13 +11,14 @@ from agent_envs.core.actions import Call
 from agent_envs.core.env import Outcome
 from agent_envs.core.errors import BackendError
 from agent_envs.core.text import excerpt
-from agent_envs.envs.os.shell import ANSWER, BASH, ShellEnv
+from agent_envs.envs.os.shell import BASH, ShellEnv
 from agent_envs.envs.os.task import HOME, SCRIPT_SECONDS
 from agent_envs.sandbox import Entry
 from agent_envs.sandbox.base import SNAPSHOT_BYTES
 
 WORK = f"{HOME}/work"
 
+_BASH, _ANSWER, _FINISH = ShellEnv.actions
 _PART = "/tmp/.work-part"
 _SHOWN_OUTPUT = 400
 
@@ -33,12 +34,7 @@ class OpenEndedEnv(ShellEnv[str]):
 
     default_rounds = 40
     output_limit = 6000
-    actions = tuple(
-        replace(action, description="Hand back to the user with a message: your result, or a question.")
-        if action.name == ANSWER
-        else action
-        for action in ShellEnv.actions
-    )
+    actions = (_BASH, replace(_ANSWER, description="Hand back to the user with your result, or a question."), _FINISH)
 
     def __init__(self, *, folder: Path | None = None, timeout: float | None = 120, **options: Any) -> None:
         super().__init__(timeout=timeout, **options)

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -39,7 +40,8 @@ class LogFile:
     def __init__(self, path: Path, names: Sequence[str]) -> None:
         names = list(dict.fromkeys(names))
         text = read_text(path)
-        cells, self._place = _json_cells(path, text, names) if _JSON_START.match(text) else _csv_cells(path, names)
+        is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text)
+        cells, self._place = _json_cells(path, text, names) if is_json else _csv_cells(path, names)
         if not cells:
             raise InputError(f"{path} has no rows.")
         self._columns = {name: cells[index :: len(names)] for index, name in enumerate(names)}
@@ -87,7 +89,10 @@ class LogFile:
             values, codes = _factorise(cells)
         except TypeError:  # JSON lists and objects cannot be keys.
             values, codes = _factorise([_label(cell) for cell in cells])
-        texts, merged = _factorise([_label(value) for value in values])
+        texts = list(map(_label, values))
+        if texts == values:
+            return texts, codes
+        texts, merged = _factorise(texts)
         return texts, merged[codes]
 
 
@@ -99,7 +104,7 @@ def _factorise(values: Sequence[Any]) -> tuple[list[Any], Codes]:
 
 def _label(cell: Any) -> str:
     if isinstance(cell, str):
-        return cell.strip()
+        return unicodedata.normalize("NFC", cell.strip())
     return "" if cell is None else str(cell) if type(cell) is int else json.dumps(cell)
 
 

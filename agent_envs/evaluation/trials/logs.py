@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ MAX_LEVELS = 1000
 MAX_PERIODS = 10_000
 
 _LARGEST_OUTCOME = 1e100
+_OTHER_UNITS = {"a spreadsheet's day numbers": (36_000, 55_000), "fractions of a second": (1e11, math.inf)}
 _ROUNDING = 0.02  # Logs hold 0.33 for a third.
 _DRAWS_THAT_PROVE_ABSENCE = 10  # By chance, a level that is due this often stays away once in 20,000 periods.
 
@@ -49,6 +51,7 @@ def analyze_log(
         target: For each component, its levels' relative weights in the overall mean. Each is 1 by default.
         skip_missing: Leave out rows with no outcome, and count them for each level.
     """
+    names_a_unit = isinstance(half_life, str) and half_life.strip()[-1:].isalpha()
     half_life, target = read_half_life(half_life), target or {}
     if half_life is not None and time is None:
         raise InputError("A half-life needs a column of times (--time).")
@@ -65,11 +68,22 @@ def analyze_log(
     if not skip_missing:
         log.require(outcome, ~blank, "given in every row, unless --skip-missing leaves such rows out")
     times = None if time is None else log.times(time)
+    if times is not None and names_a_unit:
+        _require_seconds(times, time)
     order = np.arange(len(outcomes)) if times is None else np.argsort(times, kind="stable")
     periods = None if period is None else log.labels(period)[1]
     drawn = [_component(log, *names, target.get(names[0], {}), periods, order) for names in components.items()]
     clusters = None if cluster is None else log.labels(cluster)[1]
     return {"outcome": outcome} | estimate_effects(Sample(drawn, clusters, times, half_life), outcomes)
+
+
+def _require_seconds(times: Floats, column: str | None) -> None:
+    for kind, (low, high) in _OTHER_UNITS.items():
+        if low < times.min() and times.max() < high:
+            raise InputError(
+                f"{column} looks like {kind}. Save it as ISO dates or seconds; "
+                "if it does hold seconds, give the half-life as a plain number."
+            )
 
 
 def _component(
@@ -80,6 +94,11 @@ def _component(
     seen, codes = log.labels(name)
     if len(seen) > MAX_LEVELS:
         raise InputError(f"{name} has {len(seen):,} different values, and a component has at most {MAX_LEVELS:,}.")
+    spellings: dict[str, str] = {}
+    for code, level in enumerate(seen):
+        first = spellings.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), level)
+        if first != level:
+            log.require(name, codes != code, f"spelt {excerpt(first)!r} as earlier, or be named clearly apart from it")
     levels = sorted(seen, key=_natural_order)
     codes = np.array([levels.index(level) for level in seen])[codes]
     for level, weight in target.items():
@@ -112,6 +131,10 @@ def _find_periods(codes: Codes, probabilities: Floats) -> Codes:
     The proof is a long stretch without the level, in which the probabilities of the others add up to 1.
     """
     one_period = np.zeros(len(codes), np.int64)
+    least = np.ones(codes.max() + 1)
+    np.minimum.at(least, codes, probabilities)
+    if (probabilities == least[codes]).all() and least.sum() <= 1 + _ROUNDING:
+        return one_period
     starts, totals = [0], [0.0]
     current: dict[int, float] = {}
     for row, (code, probability) in enumerate(zip(codes.tolist(), probabilities.tolist(), strict=True)):
@@ -126,7 +149,5 @@ def _find_periods(codes: Codes, probabilities: Floats) -> Codes:
             totals[-1] += probability
     lengths = np.diff(starts, append=len(codes))
     periods = np.repeat(np.arange(len(starts)), lengths)
-    least = np.ones(codes.max() + 1)
-    np.minimum.at(least, codes, probabilities)
     overdue = ~_seen(periods, codes) & (np.outer(lengths, least) >= _DRAWS_THAT_PROVE_ABSENCE)
     return periods if overdue[np.array(totals) >= 1 - _ROUNDING].any() else one_period

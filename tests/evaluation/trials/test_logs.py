@@ -60,6 +60,7 @@ def test_files_as_people_save_them_give_the_same_result(analyze, text):
         (CLEAN.replace("0.125,0", '0.125,"1,234"'), "line 5: won .* thousands or decimals"),
         (CLEAN.replace("0.125", "0,125"), "line 5: 4 cells under a header of 3"),
         (CLEAN.replace("b,0.125", ",0.125"), "line 5: arm is empty"),
+        (CLEAN.replace("b,0.125", "B,0.125"), "line 5: arm is 'B'.*spelt 'b'"),
         (CLEAN.replace("arm,p", "arm,prob"), "no column p\\."),
         ("arm,p,won,p\na,1,1,1", "2 columns named p"),
         ("arm,p,won\n", "no rows"),
@@ -93,6 +94,8 @@ def test_decay_counts_from_the_newest_date(analyze):
     assert analyze(text, time="at", half_life="1d")["overall"]["mean"] == pytest.approx(0.8)
     with pytest.raises(InputError, match="line 2: at is '01/06/2026'"):
         analyze(text.replace("2026-06-01", "01/06/2026"), time="at", half_life="1d")
+    with pytest.raises(InputError, match="spreadsheet's day numbers"):
+        analyze("arm,p,won,at\na,1,0,46174\na,1,1,46176", time="at", half_life="1d")
     with pytest.raises(InputError, match="needs a column of times"):
         analyze(text, half_life="1d")
 
