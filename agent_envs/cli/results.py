@@ -35,7 +35,7 @@ def report(
 
 def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
-    format: Annotated[str, typer.Option(help="jsonl has everything; sft has solved episodes' messages.")] = "jsonl",
+    format: Annotated[str, typer.Option(help="jsonl (everything), sft or sft-tools (solved episodes).")] = "jsonl",
     min_score: Annotated[float | None, typer.Option(help="Keep the episodes that score at least this.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default standard output.")] = None,
     store: StoreUrl = None,

@@ -6,10 +6,11 @@ from itertools import islice
 
 from agent_envs.core.actions import Action, Call
 from agent_envs.core.errors import Rejected
-from agent_envs.core.syntax import FENCE
 from agent_envs.core.text import excerpt, without_reasoning
 
 _MAX_CANDIDATES = 32
+# Each branch of the usual search starts with a plain character, which lets `re` skip reasoning many times faster.
+_FENCED = r"`(?P<ticks>`{2,7}).*?(?:`(?P=ticks)|\Z)"
 _AMBIGUOUS = "The reply holds more than one action. Send exactly one."
 
 
@@ -26,14 +27,15 @@ class TextGrammar:
         }
         labels = "|".join(sorted({re.escape(label) for label, _ in self._labelled})) or "(?!)"
         keywords = "|".join(sorted({re.escape(word).replace("_", "[_ ]") for _, word in self._labelled if word}))
-        self._keyword = re.compile(rf"[\s*`]*+({keywords or '(?!)'})\b", re.IGNORECASE)
+        keyword = rf"[\s*`]*+({keywords or '(?!)'})\b"
+        self._keyword = re.compile(rf"(?:\s*+```\w++\n)??{keyword}", re.IGNORECASE)
         label = rf"(?P<label>{labels})(?: \d{{1,3}})?(?P<inner>[*_`]{{1,3}})? ?[:：](?P<after>[*_`]{{1,3}}(?=\s))?"
-        at_line_start = rf"^[ \t>#-]*+(?:[*+] |\d\. )?(?P<open>[*_`]{{1,3}})?{label}"
+        at_line_start = rf"\n[ \t>#-]*+(?:[*+] |\d\. )?(?P<open>[*_`]{{1,3}})?{label}"
         anywhere = rf"(?P<open>[*_`]{{1,3}})?(?<![^\W_]){label}"
         # From the most deliberate placement of a label to the least; the first that finds any is used.
         self._label_searches = [
-            re.compile(pattern, re.IGNORECASE | re.MULTILINE | re.DOTALL)
-            for pattern in (f"{at_line_start}|{FENCE.pattern}", f"{FENCE.pattern}|{anywhere}", anywhere)
+            re.compile(pattern, re.IGNORECASE | re.DOTALL)
+            for pattern in (f"{at_line_start}|{_FENCED}", f"{_FENCED}|{anywhere}", anywhere)
         ]
         forms = (f"{action.description}\n{action.syntax.template(action.params)}" for action in actions)
         self.help = "Reply with exactly one action, in one of these forms. You may reason before it.\n\n"
@@ -47,10 +49,12 @@ class TextGrammar:
 
     def read(self, reply: str) -> Call:
         """The one action in a reply. Raises `Rejected` if there is none, or more than one."""
-        reply = without_reasoning(reply).replace("\r\n", "\n")
+        reply = without_reasoning(reply)
+        if "\r" in reply:
+            reply = reply.replace("\r\n", "\n")
         calls: list[Call] = []
         unknown = ""
-        for label, text in self._labelled_parts(reply):
+        for label, text in self._labelled_parts(f"\n{reply}"):
             keyword = self._keyword.match(text)
             if keyword and (action := self._labelled.get((label, keyword[1].lower().replace(" ", "_")))):
                 calls += _calls(action, text[keyword.end() :], reply)

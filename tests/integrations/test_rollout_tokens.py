@@ -7,12 +7,12 @@ import sys
 from itertools import compress
 
 import pytest
-from training_support import load_tokenizer, tiny_model
 
 from agent_envs.baselines import OraclePolicy, Reply, TransformersPolicy
 from agent_envs.integrations.rollout import ChatTokens, Rollouts, rollout
 from support import ROOT, needs
 from toy_env import TOY
+from training_support import load_tokenizer, tiny_model
 
 
 @pytest.fixture(scope="module")

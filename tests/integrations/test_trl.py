@@ -13,7 +13,6 @@ from unittest.mock import Mock
 
 import gymnasium as gym
 import pytest
-from training_support import small_tokenizer, tiny_model
 
 import agent_envs
 from agent_envs.core.env import Outcome
@@ -22,6 +21,7 @@ from agent_envs.integrations.trl import environment_factory, episode_reward, rol
 from agent_envs.integrations.trl_tools import EPISODE_OVER
 from support import ROOT, needs
 from toy_env import TOY, GuessEnv
+from training_support import small_tokenizer, tiny_model
 
 os.environ["TRL_EXPERIMENTAL_SILENCE"] = "1"
 

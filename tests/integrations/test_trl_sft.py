@@ -3,13 +3,13 @@
 import json
 
 import pytest
-from training_support import small_tokenizer, tiny_model
 
 import agent_envs
 from agent_envs.baselines import Policy, Reply, ToolCall
 from agent_envs.evaluation.export import export_records
 from support import needs
 from toy_env import TOY
+from training_support import small_tokenizer, tiny_model
 
 
 class NativeOracle(Policy):

@@ -1,6 +1,6 @@
 import pytest
-import sandbox_support
 
+import sandbox_support
 from agent_envs.sandbox import Limits, open_sandbox
 
 

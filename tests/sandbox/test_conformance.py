@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from sandbox_support import wait_until
 
 from agent_envs.core.errors import BackendError, InputError, SetupError
 from agent_envs.sandbox import Entry, WriteError, choose, describe, diagnose, open_sandbox
 from agent_envs.sandbox.docker import image as docker_image
+from sandbox_support import wait_until
 
 MIB = 2**20
 

@@ -7,12 +7,12 @@ import os
 import tarfile
 
 import pytest
-from sandbox_support import minimal_rootfs
 from typer.testing import CliRunner
 
 from agent_envs.cli.image import app
 from agent_envs.core.errors import InputError, SetupError
 from agent_envs.sandbox import describe, open_sandbox
+from sandbox_support import minimal_rootfs
 
 
 @pytest.fixture(autouse=True)

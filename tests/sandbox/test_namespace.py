@@ -12,11 +12,11 @@ from pathlib import Path
 
 import psutil
 import pytest
-from sandbox_support import minimal_rootfs, wait_until
 
 from agent_envs.core.errors import BackendError, InputError, SetupError
 from agent_envs.sandbox import Entry, Limits, choose, diagnose, open_sandbox
 from agent_envs.sandbox.namespace import host
+from sandbox_support import minimal_rootfs, wait_until
 from support import ROOT, unavailable
 
 

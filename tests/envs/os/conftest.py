@@ -3,10 +3,10 @@ from contextlib import ExitStack
 
 import gymnasium as gym
 import pytest
-from sandbox_support import full_image_cache
 
 from agent_envs import sandbox
 from agent_envs.core.actions import Call
+from sandbox_support import full_image_cache
 from support import unavailable
 
 

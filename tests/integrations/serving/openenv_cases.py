@@ -6,7 +6,6 @@ import time
 import httpx
 import pytest
 from openenv import GenericEnvClient
-from serving_support import local_episode, served, served_by_command
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -14,6 +13,7 @@ import agent_envs
 from agent_envs.core import registry
 from agent_envs.integrations.mixture import register_mixture
 from agent_envs.integrations.serving.openenv_server import openenv_app
+from serving_support import local_episode, served, served_by_command
 from toy_env import TOY, GuessEnv
 
 PROBE = {"message": "Action: probe(1)"}

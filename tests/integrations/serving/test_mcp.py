@@ -4,10 +4,10 @@ import json
 from contextlib import contextmanager
 
 import pytest
-from serving_support import local_episode, served, served_by_command
 
 import agent_envs
 from agent_envs.core.registry import short_name
+from serving_support import local_episode, served, served_by_command
 from support import cli_command, cli_environment, needs
 from toy_env import TOY, GuessEnv
 
