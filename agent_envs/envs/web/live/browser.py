@@ -7,11 +7,12 @@ import atexit
 import os
 import shutil
 import threading
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from agent_envs.core.data import cache_dir
 from agent_envs.core.errors import AgentEnvsError, BackendError, SetupError, require
 
 if TYPE_CHECKING:
@@ -103,7 +104,8 @@ class Chromium:
                 await self._stop()
                 program = find_chromium()
                 api = require("playwright.async_api")
-                self._playwright = playwright = await api.async_playwright().start()
+                with _driver_settings():
+                    self._playwright = playwright = await api.async_playwright().start()
                 arguments = _ARGUMENTS + (_SHELL_ARGUMENTS if "headless-shell" in (program or "") else ())
                 try:
                     self._browser = await playwright.chromium.launch(executable_path=program, args=arguments)
@@ -123,6 +125,24 @@ class Chromium:
         # If this never runs, Playwright's driver sees its pipe close and removes the browser and its files.
         with suppress(BackendError):
             self.run(self._stop())
+
+
+@contextmanager
+def _driver_settings() -> Iterator[None]:
+    """Playwright's Node process takes settings only from our variables, so they are set just while it starts."""
+    settings = {
+        # Else V8 goes on doubling its young heap for hundreds of episodes. The user's own options come last, and win.
+        "NODE_OPTIONS": f"--max-semi-space-size=2 {os.environ.get('NODE_OPTIONS', '')}",
+        "NODE_COMPILE_CACHE": str(cache_dir() / "playwright-driver"),
+    }
+    before = {name: os.environ[name] for name in settings if name in os.environ}
+    os.environ.update(settings)
+    try:
+        yield
+    finally:
+        for name in settings:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _headline(error: Exception) -> str:

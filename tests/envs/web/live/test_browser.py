@@ -80,6 +80,13 @@ def test_a_crash_is_a_backend_error_and_reset_works(make, role):
     assert testing.play(env, seed=0)[-1][3]["success"]
 
 
+def test_the_drivers_heap_is_capped_without_changing_our_variables(make):
+    make()
+    (driver,) = ours("run-driver")
+    assert "--max-semi-space-size" in driver.environ()["NODE_OPTIONS"]
+    assert "--max-semi-space-size" not in os.environ.get("NODE_OPTIONS", "")
+
+
 def test_one_browser_and_one_context_for_each_episode(make):
     first, second = make(), make()
     old = first.unwrapped._tab.context
