@@ -14,6 +14,7 @@ from agent_envs.core.chat import Message
 from agent_envs.core.data import file_hash
 from agent_envs.core.env import Check, Outcome, TextEnv
 from agent_envs.core.errors import InputError, Rejected, UnplayableTask
+from agent_envs.core.lazy import LazyTasks
 from agent_envs.envs.web.browsing import generate, index, official, ranker, upstream
 from agent_envs.envs.web.browsing.replies import ANSWER, read_as_upstream, unquoted
 from agent_envs.envs.web.browsing.runoff import NONE, RunOff, SavedPage
@@ -99,7 +100,7 @@ class WebBrowsingEnv(TextEnv[Step]):
             if not listed:
                 raise InputError(f"{self.tasks_path or split}: {self._unreachable_summary()}")
             logging.getLogger(__name__).warning("WebBrowsing: %s", self._unreachable_summary())
-        return index.Steps(listed)
+        return LazyTasks(listed, index.Entry.load)
 
     def load_file(self, path: Path) -> Mapping[str, Step]:
         return self.load_split(self.split)

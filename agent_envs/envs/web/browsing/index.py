@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -30,25 +30,6 @@ class Entry(NamedTuple):
         with self.store.open("rb") as file:
             file.seek(self.offset)
             return Step(*json.loads(zlib.decompress(file.read(self.size))))
-
-
-class Steps(Mapping[str, Step]):
-    """Steps by id, each read when it is asked for."""
-
-    def __init__(self, entries: Mapping[str, Entry]) -> None:
-        self._entries = entries
-
-    def __getitem__(self, step_id: str) -> Step:
-        return self._entries[step_id].load()
-
-    def __contains__(self, step_id: object) -> bool:
-        return step_id in self._entries
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
 
 
 def catalogue(files: Sequence[Path], scores: Path | None) -> dict[str, Entry]:
