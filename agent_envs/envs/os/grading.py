@@ -88,6 +88,8 @@ class Checks(Grader):
         return tuple(step for step in self._late_steps if isinstance(step, Script))
 
     def prepared(self, box: Sandbox, open_twin: Callable[[], Sandbox]) -> Self:
+        for script in self.late_scripts:
+            script.fetch()  # A missing file should stop the episode before it is played, not at its end.
         key = self.reference.run(box) if self.reference and self.runs_reference_first else None
         if key is not None and key.exit_code != 0 and not self.paper:
             raise UnplayableTask(f"The script that computes the answer failed: {failure(key)}")

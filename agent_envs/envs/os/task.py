@@ -22,11 +22,14 @@ class Script:
     source: str | Path | DataFile
     language: str = "bash"
 
+    def fetch(self) -> str | Path:
+        """The script's text or its file. Raises SetupError if an official file cannot be had."""
+        return self.source.fetch() if isinstance(self.source, DataFile) else self.source
+
     @property
     def code(self) -> str:
-        if isinstance(self.source, str):
-            return self.source
-        return read_text(self.source if isinstance(self.source, Path) else self.source.fetch())
+        source = self.fetch()
+        return source if isinstance(source, str) else read_text(source)
 
     def run(self, box: Sandbox, *arguments: str, prelude: str = "", seconds: float = SCRIPT_SECONDS) -> Result:
         """Run it as a root process of its own. `prelude` is put before a bash script."""

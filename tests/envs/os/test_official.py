@@ -147,12 +147,15 @@ def test_a_missing_script_stops_only_its_own_task(official, tmp_path, monkeypatc
     def offline(url, *args, **kwargs):
         raise ConnectionError(url)
 
-    shutil.copytree(shared("datasets/agentbench/data/os_interaction"), tmp_path / "agentbench/data/os_interaction")
+    for folder in ("agentbench/data/os_interaction/data", "agentbench-v0.2/data/os_interaction/data"):
+        shutil.copytree(shared(f"datasets/{folder}"), tmp_path / folder)
     monkeypatch.setenv("AGENT_ENVS_DATA", str(tmp_path))
     monkeypatch.setattr("pooch.retrieve", offline)
     env = official("std-003-ac-00000")
     with pytest.raises(SetupError, match=r"scripts/1/init/stock-log\.sh"):
         env.reset(options={"task_id": "std-001-stock-00000"})
+    with pytest.raises(SetupError, match=r"scripts/5/checking/0\.sh"):
+        official("std-005-new-00000", "paper")
     assert testing.play(env, options={"task_id": "std-003-ac-00000"})[-1][3]["score"] == 1
 
 
