@@ -83,6 +83,17 @@ class LogFile:
             self.require(name, codes != texts.index(""), "given in every row")
         return texts, codes
 
+    def groups(self, name: str) -> Codes:
+        """Equal codes for equal values. With many distinct texts, sorting their hashes is far quicker than `labels`."""
+        cells = self._columns[name]
+        try:
+            hashes = np.fromiter(map(hash, map(str.strip, cells)), np.int64, len(cells))
+        except TypeError:
+            return self.labels(name)[1]
+        self.require(name, hashes != hash(""), "given in every row")
+        _, first_rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
+        return np.asarray(first_rows[codes])  # So that sums are taken in the same order under any hash seed.
+
     def _distinct(self, name: str) -> tuple[list[str], Codes]:
         cells = self._columns[name]
         try:

@@ -73,7 +73,7 @@ def analyze_log(
     order = np.arange(len(outcomes)) if times is None else np.argsort(times, kind="stable")
     periods = None if period is None else log.labels(period)[1]
     drawn = [_component(log, *names, target.get(names[0], {}), periods, order) for names in components.items()]
-    clusters = None if cluster is None else log.labels(cluster)[1]
+    clusters = None if cluster is None else log.groups(cluster)
     return {"outcome": outcome} | estimate_effects(Sample(drawn, clusters, times, half_life), outcomes)
 
 
