@@ -120,7 +120,7 @@ def check_reference(env_id: str, *, episodes: int = 10, reference_score: float =
 
 def check_random(env_id: str, *, episodes: int = 40, chance: float = 0.15, **options: Any) -> None:
     """Random replies are well formed and score no more than chance."""
-    scores = []
+    scores: list[float] = []
     for protocol in ("text", "tools"):
         with _make(env_id, options | {"protocol": protocol}) as env:
             for _ in range(episodes // 2):
@@ -143,7 +143,8 @@ def check_splits(env_id: str, **options: Any) -> None:
 
 def _episodes(pickled_spec: bytes) -> list[Transcript]:
     with gym.make(pickle.loads(pickled_spec)) as env:
-        return [play(env, policy, seed=seed) for seed in (1, 2) for policy in ("reference", "random")]
+        episodes = [play(env, policy, seed=seed) for seed in (1, 2) for policy in ("reference", "random")]
+    return episodes
 
 
 def check_determinism(env_id: str, **options: Any) -> None:

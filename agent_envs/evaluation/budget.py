@@ -1,9 +1,13 @@
 """Prices, and the limit on what a run may spend."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+from numpy.typing import NDArray
 
 from agent_envs.core.errors import InputError
+
+Amount = TypeVar("Amount", float, NDArray[Any])
 
 
 class Prices(NamedTuple):
@@ -12,7 +16,7 @@ class Prices(NamedTuple):
     input: float
     output: float
 
-    def cost(self, input_tokens: float, output_tokens: float) -> float:
+    def cost(self, input_tokens: Amount, output_tokens: Amount) -> Amount:
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
 

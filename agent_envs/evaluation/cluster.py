@@ -2,10 +2,11 @@
 
 import pickle
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import cloudpickle
 import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec
 
 from agent_envs.core.errors import BackendError, InputError
 from agent_envs.evaluation.episode import ENVIRONMENT_ERROR
@@ -49,7 +50,6 @@ class _Worker:
 
 def _unpack(shared: object) -> Setup:
     """A setup holds the policy, which may be a whole model, so each worker fetches it once."""
-    setup: Setup
-    setup, spec = pickle.loads(fetch(shared))
+    setup, spec = cast(tuple[Setup, EnvSpec], pickle.loads(fetch(shared)))
     gym.registry.setdefault(spec.id, spec)  # The caller may have registered the environment itself.
     return setup
