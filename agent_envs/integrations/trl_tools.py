@@ -96,11 +96,11 @@ def tool_environment_class(make: EnvFactory, name: str | None) -> type[ToolEnvir
         if core.protocol != "tools":
             raise InputError('environment_factory needs an environment that is made with protocol="tools".')
         methods = {tool["function"]["name"]: _method(tool["function"], core.blocking) for tool in core.tools}
-        name = name or (short_name(env.spec.id) if env.spec else type(core).__name__)
+        own_name = short_name(env.spec.id) if env.spec else type(core).__name__
     for tool in methods:
         if tool.startswith("_") or hasattr(ToolEnvironment, tool):
             raise InputError(f"TRL cannot offer an action named {tool}. Rename it, or use rollout_func.")
-    return type(name, (ToolEnvironment,), methods | {"_make": staticmethod(make)})
+    return type(name or own_name, (ToolEnvironment,), methods | {"_make": staticmethod(make)})
 
 
 def _method(tool: Mapping[str, Any], blocking: bool) -> Callable[..., Any]:
