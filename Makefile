@@ -27,4 +27,4 @@ lint: $(BIN)/python
 	$(BIN)/python -m build --quiet --wheel
 	$(BIN)/python -m zipfile --extract dist/*.whl $(UNPACKED)
 	cd $(UNPACKED) && $(BIN)/mypy --config-file ../../pyproject.toml -p agent_envs
-	cd $(UNPACKED) && $(BIN)/lint-imports --no-cache --config ../../pyproject.toml
+	cd $(UNPACKED) && $(BIN)/lint-imports --no-cache ../../pyproject.toml

@@ -21,7 +21,6 @@ from agent_envs.evaluation.jobs import Job, Lane, Setup, storable
 from agent_envs.evaluation.store import StoredEnvironment
 
 DEFAULT_EPISODES = 20
-_TASKS_TRIED = 3
 
 
 def options_by_env(env_ids: Sequence[str], options: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -90,9 +89,10 @@ class Plan:
 
 
 def _start_any(env: TextEnv[Any], task_ids: list[str]) -> None:
-    """One broken task is that episode's error. Several in a row mean that the environment cannot run."""
-    for task_id in task_ids:
-        with suppress(UnplayableTask, *([] if task_id == task_ids[-1] else [BackendError])):
+    """A broken task is its episode's error. Three far apart, since neighbours share files, are the environment's."""
+    tried = list(dict.fromkeys(task_ids[place] for place in (0, len(task_ids) // 2, -1)))
+    for task_id in tried:
+        with suppress(UnplayableTask, *([] if task_id == tried[-1] else [BackendError])):
             env.reset(seed=0, options={"task_id": task_id})
             return
 
@@ -119,7 +119,7 @@ def make_plan(setup: Setup, episodes: int | None = None, repeats: int = 1, seed:
                 raise InputError("Upstream's prompts are written for the text protocol.")
             for file in env.prompt_files:
                 file.fetch()
-        _start_any(env, list(islice(task_ids(), _TASKS_TRIED)))
+        _start_any(env, list(islice(task_ids(), 100)))
         facts = {"split": env.split, "rules": env.rules, "split_size": len(listed), "provenance": env.provenance()}
         if env.protocol == "tools":
             facts["tools"] = env.tools
