@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from agent_envs.core.chat import ChatFunction, Message, ask, policy_name
+from agent_envs.core.chat import ChatFunction, Message, Reply, ask, policy_name
 from agent_envs.core.errors import InputError
 from agent_envs.envs.cardgame.battle import Battle
 from agent_envs.envs.cardgame.players import GreedyPlayer, Player, RandomPlayer
@@ -29,6 +29,7 @@ class PolicyPlayer:
         )
         self.unread = [self.seat.join(host)]
         self.messages: list[Message] = []
+        self.reply = Reply()
 
     def take_turn(self, battle: Battle) -> None:
         """Ask for one reply. A policy that gives up, or runs out of attempts, forfeits."""
@@ -41,11 +42,20 @@ class PolicyPlayer:
             return
         if seat.behind:
             self.unread.append(seat.news())
-        self.messages.append({"role": "user", "content": "\n\n".join(self.unread)})
+        self.messages += self._answer("\n\n".join(self.unread))
         function = self.policy.bind(seat) if hasattr(self.policy, "bind") else self.policy
-        reply = ask(function, [dict(message) for message in self.messages], "opponent").action
-        self.messages.append({"role": "assistant", "content": reply})
-        self.unread = [seat.respond(reply)[0]]
+        self.reply = ask(function, [dict(message) for message in self.messages], "opponent")
+        self.messages.append(self.reply.message)
+        self.unread = [seat.respond(self.reply.action)[0]]
+
+    def _answer(self, text: str) -> list[Message]:
+        """The messages that follow the last reply. Providers demand one for each native tool call."""
+        if not (calls := self.reply.tool_calls):
+            return [{"role": "user", "content": text}]
+        return [
+            {"role": "tool", "tool_call_id": call.id, "content": text if call is calls[-1] else "See the last result."}
+            for call in calls
+        ]
 
 
 class CardGameEnv(Seat):

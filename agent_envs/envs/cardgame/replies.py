@@ -19,8 +19,8 @@ _PAPER_SLOT_NAMES = {"0": 1, "1": 2, "2": 3}
 
 
 def _load(span: str) -> dict[str, Any] | None:
-    """A JSON object, which models also write with single quotes."""
-    for text in (span, span.replace("'", '"')):
+    """A JSON object, which models also write as Python would."""
+    for text in (span, span.replace("'", '"').replace("None", "null")):
         try:
             return dict(json.loads(text, strict=False))
         except (ValueError, RecursionError):
@@ -123,6 +123,8 @@ def _to_action(arguments: Mapping[str, Any], battle: Battle) -> Move:
     if not moves:
         raise _illegal(f"The skill of your {fish.species} needs a living mate.")
     target, second = arguments.get("target_position"), arguments.get("enemy_position")
+    if second is None and fish.skill == "mend":  # This skill has two targets, and upstream's grammar only one.
+        second = min(battle.living[1 - battle.turn], key=lambda enemy: enemy.hp).slot
     for move in moves:
         if move.mate is None:
             if move.enemy in (None, target):

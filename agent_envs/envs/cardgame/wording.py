@@ -8,7 +8,7 @@ from agent_envs.envs.cardgame.species import SPECIES, STRIKING_USES, Fish, Team
 
 _BASICS = f"""\
 You play Aquawar, a battle between two teams of four fish in slots 0 to 3. The fish of a team are of four different \
-species. Each starts with 400 hp, which is also its most. You see the enemy's hp, but not its species or atk.
+species. Each starts with 400 hp and never has more. You see the enemy's hp, but not its species or atk.
 The sides take turns. In your action phase one of your living fish makes a normal attack, which strikes one enemy for \
 half its atk, or uses its skill. You cannot pass it, and every target must be alive. Fractions are rounded down.
 A strike is direct damage. Damage from passives, sharing and infighting is indirect. A fish's mates are the other \
@@ -46,7 +46,8 @@ _SKILLS = {
     "hunt": "strikes an enemy with the lowest hp (target_position) for 120% of its own atk, or 140% if that enemy "
     "is below 160 hp",
     "mend": "gives the mate in target_position mend: it heals 20 hp after the next strike that lands and that it "
-    'survives. The first 3 uses also strike one enemy for 120: add "enemy_position": <0-3>',
+    "survives. The first 3 uses also strike one enemy for 120: the one with the lowest hp, unless you add "
+    '"enemy_position": <0-3>',
     "share": "gives the mate in target_position share: it takes 70% of the next strike that lands while it has mates, "
     "and they split 30%. The first 3 uses also strike every enemy for 35",
 }

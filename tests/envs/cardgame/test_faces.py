@@ -15,6 +15,7 @@ from pettingzoo.test import api_test, seed_test
 
 from agent_envs import BackendError, InputError, testing
 from agent_envs.baselines import RandomPolicy
+from agent_envs.core.chat import Reply, ToolCall
 from agent_envs.envs.cardgame import matches, upstream
 from agent_envs.envs.cardgame.species import CLASSIC
 
@@ -110,6 +111,31 @@ def test_a_policy_reads_what_an_agent_in_its_seat_would():
     assert [message["role"] for message in chats[1]] == ["user", "assistant", "user"]
 
 
+def test_an_opponents_native_tool_calls_stay_tool_calls():
+    chats = []
+    calls = [ToolCall("a", "guess", "{}"), ToolCall("b", "act", SPRAY)]
+
+    def opponent(messages):
+        chats.append(messages)
+        return Reply(tool_calls=calls)
+
+    env = started(opponent=opponent, protocol="tools")
+    for _ in range(2):
+        env.step(Reply(tool_calls=calls).action)
+    _, made, first, second = chats[1]
+    assert made == Reply(tool_calls=calls).message and (first["tool_call_id"], second["tool_call_id"]) == ("a", "b")
+    assert "You made no guess" in second["content"] and "Guess phase" in second["content"]
+
+
+@pytest.mark.parametrize("rules", ["corrected", "paper"])
+def test_the_turtles_skill_works_with_upstreams_one_target(rules):
+    env = two_seats(stage=1, rules=rules, teams=[["turtle", *CLASSIC[:3]], CLASSIC])
+    env.step('{"pick_fish": "spray", "action": "normal", "target_position": 1}')
+    env.step(SPRAY)
+    env.step('{"pick_fish": "turtle", "action": "active", "target_position": 2}')
+    assert env.infos["player_1"]["hp"] == [400, 180, 400, 400]
+
+
 @pytest.mark.parametrize("seat", [0, 1])
 def test_an_opponent_that_cannot_reply_forfeits(seat):
     *_, (_, text, _, info) = testing.play(gym.make(ID, opponent=lambda _: "?", seat=seat), "random", seed=0)
@@ -143,6 +169,7 @@ def test_paper_rules_take_the_first_legal_object():
     ("reply", "rejected"),
     [
         ("```json\n{'Pick_Fish': 'Eel', 'action': 'ACTIVE', 'why': 'all'}\n``` Done.", ""),
+        ("{'pick_fish': 'eel', 'action': 'active', 'target_position': None}", ""),
         (SPRAY + SPRAY.replace("spray", "eel"), "invalid_format"),
         ('{"pick_fish": spray}', "invalid_format"),
         (SPRAY.replace("spray", "turtle"), "invalid_action"),
