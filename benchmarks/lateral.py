@@ -11,6 +11,8 @@ from statistics import fmean
 import gymnasium as gym
 
 from agent_envs import testing
+from agent_envs.envs.lateral.mysteries.host import RuleHost
+from agent_envs.envs.lateral.mysteries.mystery import Fact, Hero, Mystery, plots
 from benchmarks.timing import Stopwatch, duration, fresh_seeds, show
 
 ENV_ID = "agentbench/LateralThinking-v0"
@@ -68,20 +70,27 @@ def host_calls() -> None:
         show(f"most host calls on four key points, {rules} rules", str(len(calls)))
 
 
-def free_questions() -> None:
+def free_questions() -> Counter[str]:
+    """How the rule-based host answers questions that were written and labelled without sight of it."""
     results = Counter({"right": 0, "wrong": 0, "not understood": 0})
     for case in json.loads(FREE_QUESTIONS.read_text(encoding="utf-8")):
-        env = gym.make(ENV_ID, split=case["task_id"].partition("-L")[0], max_rounds=1)
-        env.reset(options={"task_id": case["task_id"]})
-        said, *_, info = env.step(case["question"])
-        right = said.lower().startswith(case["answer"] + ".")
-        results["not understood" if info["metrics"]["not_understood"] else "right" if right else "wrong"] += 1
-    for name, count in results.items():
-        show(f"freely worded questions: {name}", f"{count} of {results.total()}")
+        plot = next(plot for plot in plots() if plot.name == case["plot"])
+        facts = tuple(
+            Fact(role, next(answer for answer in role.topic.answers if answer.name == name))
+            for role, name in zip(plot.roles, case["answers"], strict=True)
+        )
+        host = RuleHost(Mystery(plot, Hero(*case["hero"]), facts))
+        for question, label in case["questions"]:
+            ruling = host.rule(question, unfound=())
+            right = ruling.text.lower() == f"{label}."
+            results["right" if right else "wrong" if ruling.understood else "not understood"] += 1
+    return results
 
 
 if __name__ == "__main__":
     speed()
     cheap_strategies()
     host_calls()
-    free_questions()
+    results = free_questions()
+    for name, count in results.items():
+        show(f"freely worded questions: {name}", f"{count} of {results.total()}")

@@ -1,27 +1,17 @@
 """A model as the host: one call answers the question, and one more credits key points."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
 
 from agent_envs.core.chat import ChatFunction, Message, ask, policy_name
 from agent_envs.core.errors import BackendError, Rejected
 from agent_envs.core.text import well_formed, without_reasoning
 from agent_envs.envs.lateral.puzzle import Puzzle, Ruling, Verdict
+from agent_envs.envs.lateral.verdicts import read_credit, read_verdict
 from agent_envs.envs.lateral.wording import Wording
 
 #: Sends messages to the host and returns its text.
 Consult = Callable[[list[Message]], str]
-
-_VERDICT = re.compile(
-    r"[\W_]*+(?:(?:final |the )?(?:answer|verdict|host|回答|答案)(?: is)?[\W_]++)?(?:"
-    r"(?P<irrelevant>(?:irrelevant|not relevant|unknown|no (?:idea|information|way to))\b|无关|不相关|没有?关系)"
-    r"|(?P<yes>(?:yes|correct)\b|是(?![否不])|对的?\b)"
-    r"|(?P<no>(?:no|incorrect)\b|不是|不对|否))",
-    re.IGNORECASE,
-)
-_NUMBERS = re.compile(r"[\W_]*+(?:(?:key )?points?|关键点)?(?:[^\w\n]*+(?:and |和)?\d{1,3}+)++", re.IGNORECASE)
 
 
 def spoken_text(reply: str) -> str:
@@ -48,16 +38,6 @@ def answer_messages(
     return _messages(prompt, {"earlier": earlier, "question": question})
 
 
-def read_verdict(reply: str) -> Verdict | None:
-    """The verdict that opens the reply, or else its last line."""
-    found = _find_verdict(reply)
-    return Verdict(str(found.lastgroup)) if found else None
-
-
-def _find_verdict(reply: str) -> re.Match[str] | None:
-    return _VERDICT.match(reply) or _VERDICT.match(reply.rpartition("\n")[2])
-
-
 def _messages(prompt: str, data: dict[str, object]) -> list[Message]:
     return [{"role": "system", "content": prompt}, {"role": "user", "content": json.dumps(data, ensure_ascii=False)}]
 
@@ -74,26 +54,11 @@ class ModelHost:
         if verdict is None or verdict is Verdict.IRRELEVANT:
             return self.wording.ruling(Verdict.IRRELEVANT)._replace(understood=verdict is not None)
         exchange = {"question": question, "answer": verdict.value}
-        points = "\n".join(f"{number}. {self.puzzle.key_points[point]}" for number, point in enumerate(unfound, 1))
-        prompt = self.wording.credit_prompt.format(story=self.puzzle.story, points=points)
+        points = [self.puzzle.key_points[point] for point in unfound]
+        listing = "\n".join(f"{number}. {point}" for number, point in enumerate(points, 1))
+        prompt = self.wording.credit_prompt.format(story=self.puzzle.story, points=listing)
         reply = self.consult(_messages(prompt, {"earlier": self._earlier, **exchange}))
         self._earlier.append(exchange)
-        credited = self._read_credit(reply, question, unfound)
-        return self.wording.ruling(verdict, credited or ())._replace(understood=credited is not None)
-
-    def _read_credit(self, reply: str, question: str, unfound: Sequence[int]) -> list[int] | None:
-        """The key points that the reply credits; None if it cannot be read."""
-        found = _find_verdict(reply)
-        if found is None:
-            return self._numbered(reply, unfound) if _NUMBERS.fullmatch(reply.rstrip(".]")) else None
-        if found.lastgroup != Verdict.YES:
-            return []
-        if numbers := _NUMBERS.match(found.string, found.end()):
-            return self._numbered(numbers[0], unfound)
-        # A bare yes says that one is found and not which.
-        return [max(unfound, key=lambda point: SequenceMatcher(None, question, self.puzzle.key_points[point]).ratio())]
-
-    @staticmethod
-    def _numbered(text: str, unfound: Sequence[int]) -> list[int]:
-        named = set(re.findall(r"\d+", text))
-        return [point for number, point in enumerate(unfound, 1) if str(number) in named]
+        places = read_credit(reply, question, points, self.puzzle.story)
+        credited = [unfound[place] for place in places or ()]
+        return self.wording.ruling(verdict, credited)._replace(understood=places is not None)

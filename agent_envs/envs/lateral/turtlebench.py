@@ -15,8 +15,9 @@ from agent_envs.core.data import DataFile
 from agent_envs.core.env import Check
 from agent_envs.core.errors import InputError
 from agent_envs.core.files import read_json, read_text
-from agent_envs.envs.lateral.judging import answer_messages, read_verdict, spoken_text
+from agent_envs.envs.lateral.judging import answer_messages, spoken_text
 from agent_envs.envs.lateral.puzzle import Puzzle, Verdict
+from agent_envs.envs.lateral.verdicts import read_verdict
 from agent_envs.envs.lateral.wording import ENGLISH
 
 _SOURCE = "https://raw.githubusercontent.com/mazzzystar/TurtleBench/6547a5f0cb7097292b900b256d5e824a280acd33"

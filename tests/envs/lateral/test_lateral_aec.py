@@ -18,7 +18,7 @@ def test_pettingzoo_checks(rules):
 
 @pytest.mark.parametrize("rules", ["corrected", "paper"])
 def test_both_faces_play_the_same_game(hosted, puzzle_file, rules):
-    single, host = hosted("Yes", rules=rules)
+    single, host = hosted("Yes: 1", rules=rules)
     env = pettingzoo.make("aec", ID, tasks=puzzle_file, rules=rules)
     env.reset(seed=0)
     prompts, total, expected = [], 0.0, None
@@ -33,7 +33,7 @@ def test_both_faces_play_the_same_game(hosted, puzzle_file, rules):
             env.step(None)
         elif agent == "host":
             prompts.append(observation)
-            env.step("Yes")
+            env.step("Yes: 1")
         else:
             question = f"Is there a long and winding explanation, number {len(prompts)}?"
             expected = single.step(question)

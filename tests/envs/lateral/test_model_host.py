@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import agent_envs
-from agent_envs.envs.lateral.judging import read_verdict
+from agent_envs.envs.lateral.verdicts import read_credit, read_verdict
 
 ID = "agentbench/LateralThinking-v0"
 
@@ -23,6 +23,12 @@ ID = "agentbench/LateralThinking-v0"
         ("Let me see.\nAnswer: No", "no"),
         ("Not relevant.", "irrelevant"),
         ("No idea.", "irrelevant"),
+        ("No, that is irrelevant.", "irrelevant"),
+        ("No one died, so it is irrelevant.", "irrelevant"),
+        ("That's right! Yes.", "yes"),
+        ("He is alive, so the answer is **no**.", "no"),
+        ("Yes and no.", None),
+        ("I cannot say yes.", None),
         ("是的。", "yes"),
         ("不是", "no"),
         ("无关。", "irrelevant"),
@@ -70,6 +76,22 @@ def test_half_the_points_are_not_a_finish(hosted):
 )
 def test_credit_replies(hosted, credit, score):
     assert hosted("Yes", credit)[0].step("Is she a ghost?")[1] == score
+
+
+def test_a_host_that_always_agrees_pays_only_questions_near_a_key_point(hosted):
+    env, _ = hosted("Yes")
+    assert not any(env.step(f"Was it banana number {number}?")[1] for number in range(10))
+    assert not env.step("Was it a ghost, a dog, a wife, a robber, a window, a mirror, a dream or a twin?")[1]
+    assert env.step("Was it a ghost?")[1] == 0.2
+    while env.unwrapped.running:
+        env.step(env.unwrapped.reference_reply())
+    assert env.unwrapped.success
+
+
+def test_a_bare_yes_does_not_pay_for_echoing_the_story():
+    points, story = ["The man's house burnt.", "He is blind."], "A man waves at his house."
+    assert read_credit("Yes", "Is it the man's house?", points, story) is None
+    assert read_credit("Yes", "Had the house burned?", points, story) == [0]
 
 
 def test_two_calls_a_round_at_most(hosted):

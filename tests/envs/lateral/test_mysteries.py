@@ -1,9 +1,7 @@
 """Generated mysteries and the rule-based host."""
 
-import json
 import random
 import re
-from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
@@ -22,9 +20,9 @@ ROBBERY = {"task_id": "generated-L1-0"}
 NOT_UNDERSTOOD = "I do not understand"
 
 
-def answer(question, task=ROBBERY):
-    env = gym.make(ID, split=task["task_id"].partition("-L")[0])
-    env.reset(options=task)
+def answer(question):
+    env = gym.make(ID)
+    env.reset(options=ROBBERY)
     return env.step(question)
 
 
@@ -35,6 +33,11 @@ def answer(question, task=ROBBERY):
         ("Interesting. Could the robber have been a chimp? That would fit.", "Yes.", 1 / 3),
         ("The thief stole a calculator.", "Yes.", 1 / 3),
         ("Was it her brother-in-law that she ran into?", "Yes.", 1 / 3),
+        ("Key point 1: So, would the thief be a chimp?", "Yes.", 1 / 3),
+        ("The thief was a chimp, wasn't it?", "Yes.", 1 / 3),
+        ('Does the thief belong to the "primate" category?', "Yes.", 0),
+        ("Can you tell me whether this animal lays eggs?", "No.", 0),
+        ("Was the thief a monkey?", NOT_UNDERSTOOD, 0),
         ("Did she meet her brother?", "No.", 0),
         ("Was the thief some kind of primate?", "Yes.", 0),
         ("Was the thief not a bird?", "Yes.", 0),
@@ -56,26 +59,35 @@ def test_answers(question, reply, reward):
     assert observation.startswith(reply) and earned == pytest.approx(reward) and not info["rejected"]
 
 
-def test_freely_worded_questions():
+def test_freely_worded_questions(monkeypatch):
     """The questions are model-labelled, by a model that had seen the stories and not the host."""
-    results = Counter()
-    for case in json.loads(Path(__file__).with_name("free_questions.json").read_text(encoding="utf-8")):
-        said = answer(case["question"], {"task_id": case["task_id"]})[0]
-        right = said.lower().startswith(case["answer"] + ".")
-        results["right" if right else "not understood" if said.startswith(NOT_UNDERSTOOD) else "wrong"] += 1
-    assert results == {"right": 96, "not understood": 104}
+    monkeypatch.syspath_prepend(Path(__file__).parents[3])
+    from benchmarks.lateral import free_questions
+
+    assert free_questions() == {"right": 114, "wrong": 0, "not understood": 86}
 
 
 @pytest.mark.parametrize("plot", plots(), ids=lambda plot: plot.name)
 def test_every_listed_form_means_what_it_says(plot):
     mystery = Mystery(plot, Hero("Omar", "he", "him", "his"), ())
     for role in plot.roles:
-        for term in (*role.topic.answers, *role.topic.categories):
+        terms = (*role.topic.answers, *role.topic.categories)
+        for term in terms[plots().index(plot) % 3 :: 3]:  # Plots share their topics, so each takes a third.
             questions = {mystery.question(role, term): False}
             questions |= {f"Was {mystery.subject(role)} {name}?": False for name in term.names}
             questions[f"Was {mystery.subject(role)} not {mystery.phrase(role, term)}?"] = True
             for question, negated in questions.items():
                 assert find_guess(read_words(question, mystery.hero), mystery) == (role, term, negated), question
+
+
+@pytest.mark.parametrize("plot", plots(), ids=lambda plot: plot.name)
+def test_every_rewording_asks_about_its_own_fact(plot):
+    mystery = Mystery(plot, Hero("Omar", "he", "him", "his"), ())
+    for role in plot.roles:
+        term = role.topic.answers[0]
+        for form in (*role.forms, *(f"{alias} X" for alias in role.aliases)):
+            question = form.replace("HERO", "Omar").replace("X", term.name)
+            assert find_guess(read_words(question, mystery.hero), mystery) == (role, term, False), question
 
 
 @settings(deadline=None)

@@ -37,7 +37,7 @@ class RuleHost:
             return ENGLISH.ruling(Verdict.IRRELEVANT) if is_aside(words) else self._not_understood(unfound)
         fact = next(fact for fact in self.mystery.facts if fact.role is guess.role)
         if fact.answer.name in guess.term.unsettled:
-            return ENGLISH.ruling(Verdict.IRRELEVANT)
+            return self._not_understood(unfound)
         verdict = Verdict.YES if fact.holds(guess.term) != guess.negated else Verdict.NO
         asked = (fact.role.topic.name, guess.term.name)
         if fact.given or asked in self._known:

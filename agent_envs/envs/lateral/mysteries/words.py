@@ -7,12 +7,19 @@ HERO = "HERO"
 NOT = "not"
 
 _WORD = re.compile(r"\w+")
+_LEAD_INS = (
+    *("so", "then", "okay", "ok", "well", "and", "now", "next", "hmm", "finally", r"(?:for )?key point \d"),
+    *("i think", "i guess", "i wonder (?:if|whether)", "my guess is", "let me guess", "(?:just )?to confirm"),
+    *("is it (?:true|correct|the case|possible) that", "could it be that", "am i right that", "would you say"),
+    "(?:can|could) you (?:tell me|confirm) (?:if|whether|that)",
+)
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"['’]s\b", ""),
+        (r"['’]s\b|, (?:was|is|did|does)n['’]t (?:it|he|she)\W*$", ""),
         (r"n['’]t\b|\b(?:(?:anything )?other than|anything but)\b", f" {NOT}"),
-        (r"^\W*(?:so|then|okay|ok|well|and|is it true that|is it the case that|i think|i guess|my guess is)\b", ""),
+        (rf"^(?:\W*(?:{'|'.join(_LEAD_INS)})\b)+", ""),
+        (r"\b(?:belongs? (?:to|in)|falls? (?:into|under|in)|in) the (?:category(?: of)?|(.*) category)\b", r"\1"),
         (r"\b(?:kind|sort|type|piece|item|pair|one) of\b|\bby any chance\b|, (?:right|correct|then)\W*$", ""),
         (r"\b(could|might) (.*?)\bhave been\b", r"\1 \2"),
         (r"\b(?:at|on|into|inside(?= an? | the ))\b", "in"),
@@ -23,23 +30,30 @@ _REWRITES = [
 ]
 _FILLERS = frozenset(
     {"a", "an", "the", "some", "any", "something", "someone", "somebody", "somewhere", "that", "who", "which", "where"}
-    | {"is", "was", "are", "were", "be", "do", "does", "did", "can", "could", "might"}
-    | {"perhaps", "maybe", "possibly", "actually", "really"}
+    | {"is", "was", "are", "were", "be", "do", "does", "did", "can", "could", "might", "would", "this"}
+    | {"perhaps", "maybe", "possibly", "actually", "really", "probably", "specifically", "indeed"}
 )
 _IRREGULAR = {
     past: present
     for present, pasts in {
         "break": ("broke", "broken"),
+        "bring": ("brought",),
         "buy": ("bought",),
         "catch": ("caught",),
         "come": ("came",),
+        "dig": ("dug",),
         "drag": ("dragged",),
         "drive": ("drove", "driven"),
+        "fall": ("fell",),
+        "feed": ("fed",),
         "find": ("found",),
         "get": ("got",),
+        "give": ("gave",),
         "go": ("went", "going"),
         "hang": ("hung",),
+        "hide": ("hid",),
         "hold": ("held",),
+        "know": ("knew",),
         "lead": ("led",),
         "leave": ("left",),
         "make": ("made",),
@@ -49,6 +63,8 @@ _IRREGULAR = {
         "run": ("ran",),
         "sell": ("sold",),
         "send": ("sent",),
+        "sleep": ("slept",),
+        "spend": ("spent",),
         "steal": ("stole", "stolen"),
         "stop": ("stopped",),
         "take": ("took", "taken"),
