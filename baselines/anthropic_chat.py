@@ -18,8 +18,12 @@ class AnthropicPolicy(RemoteModel):
     """Claude. `reasoning_effort` turns adaptive thinking on. See `RemoteModel` for the arguments."""
 
     provider = "anthropic"
-    path = "/v1/messages"
     client_class = "Anthropic"
+
+    @property
+    def path(self) -> str:
+        """The SDK expects an address without /v1, but servers that speak both APIs publish theirs with it."""
+        return "/messages" if (self.base_url or "").rstrip("/").endswith("/v1") else "/v1/messages"
 
     def request_body(self, messages: list[Message], tools: Tools) -> dict[str, Any]:
         turns: list[dict[str, Any]] = []

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from agent_envs.baselines.model import Tools, without_none
+from agent_envs.baselines.policy import PolicyError
 from agent_envs.baselines.remote import RemoteModel
 from agent_envs.core.chat import Message, Reply, ToolCall, Usage, call_arguments
 from agent_envs.core.text import well_formed
@@ -12,6 +13,8 @@ from agent_envs.core.text import well_formed
 #: Reasoning that some servers need back alongside the tool calls that it led to.
 _ECHOED = ("reasoning_content", "reasoning_details")
 _SENT = ("role", "content", "tool_call_id", *_ECHOED)
+#: With these OpenRouter, vLLM and DeepSeek answer 200, although the text is not all that the model would have said.
+_SERVER_FAULTS = ("error", "abort", "insufficient_system_resource")
 
 
 class OpenAIPolicy(RemoteModel):
@@ -36,6 +39,8 @@ class OpenAIPolicy(RemoteModel):
 
     def read_response(self, response: Any) -> Reply:
         choice = response["choices"][0]
+        if (ending := choice.get("finish_reason")) in _SERVER_FAULTS:
+            raise PolicyError(f"The server of {self.name} broke off its reply ({ending}).")
         message, usage = choice["message"], response.get("usage") or {}
         content = message.get("content") or message.get("refusal") or ""
         if isinstance(content, list):
@@ -46,7 +51,7 @@ class OpenAIPolicy(RemoteModel):
             text=well_formed(content),
             tool_calls=calls,
             usage=Usage(usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0),
-            stop_reason=choice.get("finish_reason") or "stop",
+            stop_reason=ending or "stop",
             reasoning=message.get("reasoning_content") or message.get("reasoning") or "",
             token_ids=choice.get("token_ids"),
             logprobs=[token["logprob"] for token in tokens] if tokens else None,

@@ -46,7 +46,6 @@ class RemoteModel(ModelPolicy):
         **sampling: See `ModelPolicy`.
     """
 
-    path: ClassVar[str]
     client_class: ClassVar[str]
 
     def __init__(
@@ -70,6 +69,8 @@ class RemoteModel(ModelPolicy):
             raise PolicySetupError(
                 f"{self.name} needs a key in {self._key_variable}, or a server of your own (--base-url)."
             )
+        if not (self._api_key.isascii() and self._api_key.isprintable()):
+            raise PolicySetupError(f"The key in {self._key_variable} holds a line break or a character outside ASCII.")
         self.timeout = timeout
         self.retries = retries
         self._reached = False
@@ -80,6 +81,11 @@ class RemoteModel(ModelPolicy):
     @property
     def settings(self) -> dict[str, Any]:
         return super().settings | without_none(base_url=self.base_url and redact(self.base_url))
+
+    @property
+    def path(self) -> str:
+        """Where requests go, after the server's address."""
+        raise NotImplementedError
 
     def request_body(self, messages: list[Message], tools: Tools) -> dict[str, Any]:
         """The provider's form of a request."""

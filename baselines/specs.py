@@ -15,7 +15,7 @@ from agent_envs.core.secrets import redact
 
 _SCRIPTED: dict[str, type[Policy]] = {"oracle": OraclePolicy, "random": RandomPolicy}
 _REMOTE = {"openai": OpenAIPolicy, "anthropic": AnthropicPolicy}
-_MODEL_AT_URL = re.compile(r"(.*?)@((?:https?://|localhost:|[0-9.]+:).*)")
+_MODEL_AT_URL = re.compile(r"(.*?)@((?:https?://|[\w.-]+:[0-9]+(?=/|$)).*)")
 _FORMS = "oracle, random, openai:MODEL[@URL], anthropic:MODEL[@URL], transformers:MODEL or package.module:name"
 
 

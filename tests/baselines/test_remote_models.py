@@ -8,7 +8,7 @@ import gymnasium as gym
 import pytest
 
 from agent_envs import InputError, SetupError
-from agent_envs.baselines import AnthropicPolicy, ContextOverflow, OpenAIPolicy, PolicyError, bind, remote
+from agent_envs.baselines import AnthropicPolicy, ContextOverflow, OpenAIPolicy, PolicyError, bind, make_policy, remote
 from agent_envs.wrappers import ChatHistory
 from scripted_server import ScriptedServer, completion, failure
 from support import free_port, needs
@@ -151,3 +151,24 @@ def test_a_used_policy_is_shared_by_copies_and_survives_pickling():
         policy(HELLO)
         assert copy.deepcopy(policy) is policy
         assert pickle.loads(pickle.dumps(policy))(HELLO).text == "Hi"
+
+
+def test_a_reply_that_the_server_broke_off_is_not_the_models_mistake():
+    with ScriptedServer(completion("Act", "error")) as server, pytest.raises(PolicyError, match="broke off"):
+        OpenAIPolicy("m", server.url)(HELLO)
+
+
+def test_an_anthropic_address_may_end_in_v1():
+    for url in ("http://127.0.0.1:1", "http://127.0.0.1:1/v1"):
+        assert url + AnthropicPolicy("c", url).path == "http://127.0.0.1:1/v1/messages"
+
+
+@pytest.mark.parametrize("key", [f"\N{LEFT DOUBLE QUOTATION MARK}{KEY}", f"{KEY}\nmore"])
+def test_a_key_that_no_header_can_hold_is_refused_at_once(key):
+    with pytest.raises(SetupError, match="line break or a character"):
+        OpenAIPolicy("m", api_key=key)
+
+
+def test_an_address_without_a_scheme_is_not_taken_for_part_of_the_name():
+    with pytest.raises(InputError, match="http://"):
+        make_policy("openai:m@gpu-1:8000/v1")
