@@ -6,6 +6,7 @@ from typing import Any, Self, cast
 
 import gymnasium as gym
 
+from agent_envs.baselines.fingerprint import fingerprint
 from agent_envs.core.chat import ChatFunction, Message, Reply, call_policy, policy_name
 from agent_envs.core.env import TextEnv
 from agent_envs.core.errors import AgentEnvsError
@@ -45,4 +46,5 @@ def bind(policy: Policy | ChatFunction, env: gym.Env[str, str]) -> Callable[[lis
 
 def policy_settings(policy: Policy | ChatFunction) -> dict[str, Any]:
     """The name and settings by which results identify a policy."""
-    return {"policy": policy_name(policy)} | (policy.settings if isinstance(policy, Policy) else {})
+    settings = policy.settings if isinstance(policy, Policy) else {"code_and_arguments": fingerprint(policy)}
+    return {"policy": policy_name(policy)} | settings

@@ -16,6 +16,7 @@ from agent_envs.evaluation.store import Store
 
 ATTEMPTS = 3
 FAILURES_THAT_CLOSE_A_LANE = 50
+_EPISODES_WITHOUT_USAGE = 20  # Not 1, because a trial may have scripted arms beside its models.
 _REDRAW_SECONDS = 0.25
 _GRACE_SECONDS = 2.0
 _FILES_PER_EPISODE = 16
@@ -47,6 +48,7 @@ class Scheduler:
         self._changed = threading.Condition()
         self._in_flight: Counter[str] = Counter()
         self._failures_in_a_row: Counter[str] = Counter()
+        self._played = 0
         self._fatal: BaseException | None = None
         self._stopped = threading.Event()
         self._reasons: dict[str, None] = {}
@@ -110,11 +112,17 @@ class Scheduler:
     def _must_close(self, lane: Lane) -> bool:
         if self._budget.limited and self._spent() >= 1:
             self._reasons["The budget is spent. Raise it and run the same command to go on."] = None
+        elif self._budget.limited and self._usage_is_unreported():
+            self._reasons["The policy reports no tokens, so the budget cannot be kept. Run without one."] = None
         elif self._failures_in_a_row[lane.env_id] >= FAILURES_THAT_CLOSE_A_LANE:
             self._reasons[f"{lane.env_id} stopped after {FAILURES_THAT_CLOSE_A_LANE} errors in a row."] = None
         else:
             return False
         return True
+
+    def _usage_is_unreported(self) -> bool:
+        reported = any(tally.input_tokens or tally.output_tokens for tally in self._tallies.values())
+        return not reported and self._in_flight.total() + self._played >= _EPISODES_WITHOUT_USAGE
 
     def _spent(self) -> float:
         tallies = self._tallies.values()
@@ -143,6 +151,7 @@ class Scheduler:
                     self._tallies[env_id].finish(episode)
                     self._in_flight[env_id] -= 1
                     failed = episode.finish_reason in ERRORS
+                    self._played += not failed
                     self._failures_in_a_row[env_id] = self._failures_in_a_row[env_id] + 1 if failed else 0
                     self._changed.notify_all()
                     return

@@ -1,6 +1,7 @@
 import asyncio
 import threading
 from collections import Counter
+from functools import partial
 
 import gymnasium as gym
 import pytest
@@ -200,3 +201,42 @@ def test_any_text_is_stored_whole_and_results_do_not_depend_on_concurrency(tmp_p
     serial, parallel = ([record["messages"] for record in export_records(tmp_path / name)] for name in "18")
     assert serial == parallel and serial[::2] != serial[1::2]
     assert result(load_report(tmp_path / "1"))["episodes"] == 40
+
+
+def say(text, messages):
+    return text
+
+
+def saying(text):
+    return lambda messages: text
+
+
+class Sayer:
+    def __init__(self, text):
+        self.text, self.calls = text, 0
+
+    def __call__(self, messages):
+        self.calls += 1
+        return self.text
+
+
+@pytest.mark.parametrize(
+    "policies",
+    [
+        (lambda messages: "a", lambda messages: "b"),
+        (saying("a"), saying("b")),
+        (partial(say, "a"), partial(say, "b")),
+        (Sayer("a"), Sayer("b")),
+        (Sayer("a").__call__, Sayer("b").__call__),
+    ],
+)
+def test_a_policy_resumes_its_run_and_its_namesake_is_refused(tmp_path, policies):
+    for _ in range(2):
+        evaluate(TOY, policies[0], episodes=1, out=tmp_path)
+    with pytest.raises(InputError, match="code_and_arguments was"):
+        evaluate(TOY, policies[1], episodes=1, out=tmp_path)
+
+
+def test_a_budget_is_not_ignored_when_no_tokens_are_reported():
+    report = evaluate(TOY, saying("Action: give_up"), episodes=500, budget_tokens=10)
+    assert result(report)["episodes"] == 20 and "reports no tokens" in report["stopped"][0]
