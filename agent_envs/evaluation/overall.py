@@ -9,21 +9,21 @@ from agent_envs.evaluation.intervals import Z
 from agent_envs.evaluation.paper import DIVISORS, overall_score
 from agent_envs.wrappers.context_limit import PAPER_TOKEN_LIMIT
 
+_LARGEST_SHARE_OF_ERRORS = 0.1
 _OPTIONS_THAT_CHANGE_THE_TASK = ("protocol", "max_rounds", "patience", "instructions", "only_actions")
 
 
-def is_official_test(env_id: str, result: Mapping[str, Any]) -> bool:
-    """Whether this result is on the split that the paper reports, and of one agent and not a trial's mix."""
-    played = result["settings"]
+def is_official_test(env_id: str, played: Mapping[str, Any]) -> bool:
+    """Whether these settings are the split that the paper reports, played by one agent and not a trial's mix."""
     return (
-        env_id in DIVISORS and result["split"] == "test" and "tasks" not in played["options"] and "trial" not in played
+        env_id in DIVISORS and played["split"] == "test" and "tasks" not in played["options"] and "trial" not in played
     )
 
 
 def judge_overall(settings: Mapping[str, Any], results: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     """A run's `overall`, with what is missing for it and what makes a comparison with the paper inexact."""
-    official = {env_id: result for env_id, result in results.items() if is_official_test(env_id, result)}
-    missing = {env_id: gap for env_id in DIVISORS if (gap := _gap(env_id, results.get(env_id)))}
+    official = {env_id: result for env_id, result in results.items() if result["official_test"]}
+    missing = {env_id: gap for env_id in DIVISORS if (gap := _gap(results.get(env_id)))}
     departures = _departures(settings, official)
     overall = interval = None
     if not missing:
@@ -40,14 +40,16 @@ def judge_overall(settings: Mapping[str, Any], results: Mapping[str, Mapping[str
     }
 
 
-def _gap(env_id: str, result: Mapping[str, Any] | None) -> str:
+def _gap(result: Mapping[str, Any] | None) -> str:
     if result is None:
         return "not run"
-    if not is_official_test(env_id, result):
+    if not result["official_test"]:
         return "not on the official test split"
     whole = result["settings"]["split_size"] * result["settings"]["repeats"]
     if result["episodes"] < whole:
         return f"{result['episodes']} of {whole} episodes"
+    if result["errors"] > _LARGEST_SHARE_OF_ERRORS * whole:
+        return f"{result['errors']} of {whole} episodes ended in an error"
     return "no episode has a score" if result["score"] is None else ""
 
 

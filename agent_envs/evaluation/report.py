@@ -13,7 +13,7 @@ from agent_envs.core.tasks import GENERATED, GENERATED_TEST
 from agent_envs.evaluation.budget import Prices
 from agent_envs.evaluation.columns import Columns
 from agent_envs.evaluation.overall import is_official_test, judge_overall
-from agent_envs.evaluation.paper import DIVISORS, PAPER_SCORES, overall_score
+from agent_envs.evaluation.paper import PAPER_SCORES, overall_score
 from agent_envs.evaluation.scores import paired_difference, summarise
 from agent_envs.evaluation.store import Store
 from agent_envs.evaluation.terminal import render
@@ -62,7 +62,7 @@ def report_on(stores: Sequence[Store]) -> Report:
         for run, columns in scored[1:]
         if (differences := _compare(runs[0], scored[0][1], run, columns))
     ]
-    official = {env_id for run in runs for env_id, one in run["environments"].items() if is_official_test(env_id, one)}
+    official = {env_id for run in runs for env_id, result in run["environments"].items() if result["official_test"]}
     paper = [
         {
             "model": model,
@@ -92,8 +92,10 @@ def _are_parts_of_one_run(first: Store, second: Store) -> bool:
     ours, theirs = first.environments, second.environments
     # The same model may be served at another address on another day.
     same_agent = first.settings | {"base_url": None} == second.settings | {"base_url": None}
-    official = all(env_id in DIVISORS and env.settings["split"] == "test" for env_id, env in (ours | theirs).items())
-    return same_agent and official and not is_trial(first) and not ours.keys() & theirs.keys()
+    official = all(
+        any(is_official_test(env_id, env.settings) for env_id, env in envs.items()) for envs in (ours, theirs)
+    )
+    return same_agent and official and not ours.keys() & theirs.keys()
 
 
 def _score_run(parts: Sequence[Store]) -> tuple[dict[str, Any], dict[str, Columns]]:
@@ -107,6 +109,7 @@ def _score_run(parts: Sequence[Store]) -> tuple[dict[str, Any], dict[str, Column
             results[env_id] = {
                 "split": settings["split"],
                 "generated": settings["split"] in (GENERATED, GENERATED_TEST),
+                "official_test": is_official_test(env_id, settings),
                 "planned": planned,
                 **summarise(columns[env_id], prices),
                 "input_tokens": input_tokens,
@@ -124,6 +127,8 @@ def _score_run(parts: Sequence[Store]) -> tuple[dict[str, Any], dict[str, Column
         "environments": results,
         "trial": summarise_trial(parts[0]) if is_trial(parts[0]) else None,
     }
+    if len(addresses := {store.settings.get("base_url", "the default") for store in parts}) > 1:
+        run["caveats"].insert(0, f"These folders are taken for one model, served at {' and '.join(sorted(addresses))}.")
     return run, columns
 
 

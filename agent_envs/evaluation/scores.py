@@ -38,11 +38,11 @@ def summarise(columns: Columns, prices: Prices | None) -> dict[str, Any]:
         "cut_replies": columns.cut_replies,
         "policy_seconds": columns.policy_seconds,
         "env_seconds": columns.env_seconds,
-        "metrics": {name: _metric(rows[np.asarray(at)], np.asarray(x)) for name, (at, x) in columns.metrics.items()},
+        "metrics": {name: _metric(columns, name) for name in columns.metrics},
         "by_tag": {
             name: {
                 label: {"episodes": len(groups[label]), **_score(rows[np.asarray(groups[label])])}
-                for label in sorted(groups, key=_natural_order)
+                for label in sorted(groups, key=natural_order)
             }
             for name, groups in columns.tags.items()
         },
@@ -82,9 +82,16 @@ def _score(rows: Rows) -> dict[str, Any]:
     return {"score": estimate.mean, **_spread(estimate)}
 
 
-def _metric(rows: Rows, values: NDArray[np.float64]) -> dict[str, Any]:
+def _metric(columns: Columns, name: str) -> dict[str, Any]:
+    """The mean over episodes. A metric such as `per_step_accuracy` is pooled if the same episodes count `steps`."""
+    at, values = map(np.asarray, columns.metrics[name])
     is_rate = values.min() >= 0 and values.max() <= 1
-    estimate = estimate_mean(values, rows["cluster"], bounds=_UNIT if is_rate else None)
+    unit = re.match(r"per_([a-z]+)_", name)
+    counted_at, counts = map(np.asarray, columns.metrics.get(f"{unit[1]}s" if unit else "", ((), ())))
+    if np.array_equal(at, counted_at) and counts.sum() > 0:
+        pooled = np.average(values, weights=counts)
+        values = pooled + counts * (values - pooled) / counts.mean()  # The same mean, and each episode's influence.
+    estimate = estimate_mean(values, columns.rows["cluster"][at], bounds=_UNIT if is_rate else None)
     return {"episodes": len(values), "mean": estimate.mean, **_spread(estimate)}
 
 
@@ -123,5 +130,6 @@ def _score_within(rows: Rows, spent: NDArray[Any]) -> list[list[float]]:
     return [[float(limit), float(shares[spent <= limit].sum())] for limit in limits]
 
 
-def _natural_order(label: str) -> list[str]:
+def natural_order(label: str) -> list[str]:
+    """A sort key that puts 9 before 10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"([0-9]+)", label)]

@@ -10,7 +10,6 @@ from rich.text import Text
 
 from agent_envs.core.registry import short_name
 from agent_envs.core.text import excerpt, printable
-from agent_envs.evaluation.overall import is_official_test
 
 Json = Mapping[str, Any]
 
@@ -142,7 +141,7 @@ def _beside_the_paper(report: Json) -> Iterator[RenderableType]:
     rows = []
     for run in runs:
         results = run["environments"].items()
-        scores = {env_id: result["score"] for env_id, result in results if is_official_test(env_id, result)}
+        scores = {env_id: result["score"] for env_id, result in results if result["official_test"]}
         rows.append((excerpt(run["settings"].get("policy", run["name"]), 24), run["overall"], scores))
     rows += [(row["model"], row["overall"], row["environments"]) for row in report["paper"][:_PAPER_MODELS_SHOWN]]
     whole = any(run["overall"] is not None for run in runs)

@@ -4,6 +4,7 @@ import json
 import numpy as np
 import pytest
 
+from agent_envs.baselines.model import without_none
 from agent_envs.evaluation import Episode, Store, load_report, overall_score
 from agent_envs.evaluation.intervals import estimate_mean, t_quantile, wilson
 from agent_envs.evaluation.paper import DIVISORS, PAPER_SCORES
@@ -14,18 +15,22 @@ OS = "agentbench/OS-v0"
 PAPER_PROTOCOL = {"rules": "paper", "upstream_prompts": True, "history_tokens": 3500}
 
 
-def store_run(folder, scores, env_ids=(OS,), policy="p", repeats=1, strata=None, **settings):
+def store_run(folder, scores, env_ids=(OS,), policy="p", repeats=1, strata=None, base_url=None, **settings):
     """A finished run in which each environment has these scores."""
     played = {"split": "test", "rules": "corrected", "options": {}, "provenance": {}, "repeats": repeats}
     env = StoredEnvironment(played | {"split_size": len(scores) // repeats} | settings, len(scores))
     with Store(folder, write=True) as store:
-        store.declare({"policy": policy, "temperature": 0}, dict.fromkeys(env_ids, env), {})
+        store.declare(
+            {"policy": policy, "temperature": 0} | without_none(base_url=base_url), dict.fromkeys(env_ids, env), {}
+        )
         for env_id in env_ids:
             for number, score in enumerate(scores):
-                episode = Episode(env_id, number, f"t{number // repeats}", finish_reason="complete", rounds=number + 1)
+                episode = Episode(env_id, number, f"t{number // repeats}", rounds=number + 1)
                 episode.score, episode.success = score, score == 1
                 episode.stratum = strata[number] if strata else ""
                 episode.tags = {"kind": str(episode.stratum)}
+                episode.finish_reason = "policy_error" if score is None else "complete"
+                episode.metrics = {"per_step_accuracy": score or 0, "accuracy": score or 0, "steps": number + 1}
                 store.add(episode)
     return folder
 
@@ -102,3 +107,19 @@ def test_generated_tasks_are_never_set_beside_the_paper(tmp_path):
     report = json.loads(load_report(store_run(tmp_path, [1, 0], DIVISORS, split="generated")).to_json())
     assert report["paper"] == [] and report["runs"][0]["overall"] is None
     assert report["runs"][0]["environments"][OS]["generated"]
+
+
+def test_a_split_that_mostly_failed_gives_no_overall_score(tmp_path):
+    (run,) = load_report(store_run(tmp_path, [1, None, None], DIVISORS))["runs"]
+    assert run["overall"] is None and run["overall_missing"][OS] == "2 of 3 episodes ended in an error"
+
+
+def test_folders_merge_despite_other_environments_and_name_their_addresses(tmp_path):
+    first = store_run(tmp_path / "a", [1, 0], [OS, "cordis/Questions-v0"], base_url="http://a")
+    (run,) = load_report(first, store_run(tmp_path / "b", [1, 0], list(DIVISORS)[1:], base_url="http://b"))["runs"]
+    assert run["overall"] and "http://a and http://b" in run["caveats"][0]
+
+
+def test_a_metric_per_unit_is_pooled_over_the_units(tmp_path):
+    metrics = load_report(store_run(tmp_path, [0, 0, 1]))["runs"][0]["environments"][OS]["metrics"]
+    assert (metrics["per_step_accuracy"]["mean"], metrics["accuracy"]["mean"]) == pytest.approx((3 / 6, 1 / 3))

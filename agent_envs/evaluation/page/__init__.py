@@ -9,7 +9,6 @@ from pathlib import Path
 import jinja2
 
 from agent_envs.core.registry import short_name
-from agent_envs.evaluation.overall import is_official_test
 from agent_envs.evaluation.page.transcripts import CHUNK_SIZE, Transcripts
 from agent_envs.evaluation.report import Report
 from agent_envs.evaluation.terminal import interval, overall_line
@@ -22,7 +21,6 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(short_name=short_name, interval=interval, overall_line=overall_line)
-_templates.globals.update(is_official_test=is_official_test)
 
 
 def write_page(report: Report, path: str | os.PathLike[str], store: str | None = None) -> None:
