@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,17 +12,16 @@ import numpy as np
 from agent_envs.core.errors import InputError
 from agent_envs.core.text import excerpt
 from agent_envs.evaluation.intervals import Codes, Floats
+from agent_envs.evaluation.scores import natural_order
 from agent_envs.evaluation.trials.effects import estimate_effects
 from agent_envs.evaluation.trials.logfile import LogFile
-from agent_envs.evaluation.trials.sample import Component, Mask, Sample, read_half_life
+from agent_envs.evaluation.trials.periods import MAX_PERIODS, find_periods, imbalance, levels_seen
+from agent_envs.evaluation.trials.sample import Component, Sample, read_half_life
 
 MAX_LEVELS = 1000
-MAX_PERIODS = 10_000
 
 _LARGEST_OUTCOME = 1e100
 _OTHER_UNITS = {"a spreadsheet's day numbers": (36_000, 55_000), "fractions of a second": (1e11, math.inf)}
-_ROUNDING = 0.02  # Logs hold 0.33 for a third.
-_DRAWS_THAT_PROVE_ABSENCE = 10  # By chance, a level that is due this often stays away once in 20,000 periods.
 
 
 def analyze_log(
@@ -74,7 +72,9 @@ def analyze_log(
     periods = None if period is None else log.labels(period)[1]
     drawn = [_component(log, *names, target.get(names[0], {}), periods, order) for names in components.items()]
     clusters = None if cluster is None else log.groups(cluster)
-    return {"outcome": outcome} | estimate_effects(Sample(drawn, clusters, times, half_life), outcomes)
+    analysis = estimate_effects(Sample(drawn, clusters, times, half_life), outcomes)
+    analysis["notes"] += [note for component in drawn for note in _doubts(component)]
+    return {"outcome": outcome} | analysis
 
 
 def _require_seconds(times: Floats, column: str | None) -> None:
@@ -99,7 +99,7 @@ def _component(
         first = spellings.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), level)
         if first != level:
             log.require(name, codes != code, f"spelt {excerpt(first)!r} as earlier, or be named clearly apart from it")
-    levels = sorted(seen, key=_natural_order)
+    levels = sorted(seen, key=natural_order)
     codes = np.array([levels.index(level) for level in seen])[codes]
     for level, weight in target.items():
         if level not in levels:
@@ -107,47 +107,31 @@ def _component(
         if not 0 < weight < math.inf:
             raise InputError(f"The target of {name} {level} must be above 0, not {weight!r}.")
     if periods is None:
-        periods = np.empty(len(codes), np.int64)
-        periods[order] = _find_periods(codes[order], probabilities[order])
+        periods = _find_periods(name, codes, probabilities, order)
     elif periods.max() >= MAX_PERIODS:
         raise InputError(f"The log has {periods.max() + 1:,} periods, and the limit is {MAX_PERIODS:,}.")
     weights = np.array([target.get(level, 1.0) for level in levels])
-    return Component(name, levels, codes, probabilities, weights, periods, _seen(periods, codes))
+    return Component(name, levels, codes, probabilities, weights, periods, levels_seen(periods, codes))
 
 
-def _natural_order(level: str) -> list[tuple[int, str]]:
-    return [(len(part) if index % 2 else 0, part) for index, part in enumerate(re.split(r"([0-9]+)", level))]
+def _find_periods(name: str, codes: Codes, probabilities: Floats, order: Codes) -> Codes:
+    in_order = find_periods(codes[order], probabilities[order])
+    if in_order is None:
+        raise InputError(
+            f"The probabilities show that some levels of {name} could not be drawn throughout, and the order of the "
+            "rows does not show when. Name a column of periods (--period) or of times (--time), or sort by time."
+        )
+    periods = np.empty_like(in_order)
+    periods[order] = in_order
+    return periods
 
 
-def _seen(periods: Codes, codes: Codes) -> Mask:
-    seen = np.zeros((periods.max() + 1, codes.max() + 1), bool)
-    seen[periods, codes] = True
-    return seen
-
-
-def _find_periods(codes: Codes, probabilities: Floats) -> Codes:
-    """Stretches of fixed probabilities, if one of them proves that a level could not be drawn; else one period.
-
-    The proof is a long stretch without the level, in which the probabilities of the others add up to 1.
-    """
-    one_period = np.zeros(len(codes), np.int64)
-    least = np.ones(codes.max() + 1)
-    np.minimum.at(least, codes, probabilities)
-    if (probabilities == least[codes]).all() and least.sum() <= 1 + _ROUNDING:
-        return one_period
-    starts, totals = [0], [0.0]
-    current: dict[int, float] = {}
-    for row, (code, probability) in enumerate(zip(codes.tolist(), probabilities.tolist(), strict=True)):
-        if current.get(code) != probability:
-            if code in current or totals[-1] + probability > 1 + _ROUNDING:
-                if len(starts) == MAX_PERIODS:  # An adaptive design, whose probabilities change from row to row.
-                    return one_period
-                starts.append(row)
-                totals.append(0.0)
-                current = {}
-            current[code] = probability
-            totals[-1] += probability
-    lengths = np.diff(starts, append=len(codes))
-    periods = np.repeat(np.arange(len(starts)), lengths)
-    overdue = ~_seen(periods, codes) & (np.outer(lengths, least) >= _DRAWS_THAT_PROVE_ABSENCE)
-    return periods if overdue[np.array(totals) >= 1 - _ROUNDING].any() else one_period
+def _doubts(component: Component) -> list[str]:
+    scarce = np.flatnonzero(imbalance(component.periods, component.codes, component.probabilities) < 0)
+    if not len(scarce):
+        return []
+    levels = excerpt(", ".join(component.levels[code] for code in scarce), 200)
+    return [
+        f"Some levels of {component.name} have far fewer rows than their probabilities imply: {levels}. "
+        "If they joined or left, name a column of periods (--period)."
+    ]

@@ -123,3 +123,33 @@ def test_the_command(tmp_path):
     shown = cli(*arguments, "arm:p").stdout
     assert "[bold]a" in shown and "effective sample size" in shown and "half-life none" in shown
     assert "COL:PROB_COL" in cli(*arguments, "arm", status=2).stderr
+
+
+def two_weeks(first, second):
+    """Rows of identical arms, whose success rises in the second week."""
+    rng = random.Random(0)
+    return [
+        f"{arm},{odds[arm]},{int(rng.random() < rate)},{week}"
+        for week, (odds, rate) in enumerate(((first, 0.4), (second, 0.7)))
+        for arm in rng.choices([*odds], [*odds.values()], k=1000)
+    ]
+
+
+@pytest.mark.parametrize("later", [{"a": 0.25, "b": 0.25, "c": 0.5}, {"b": 0.5, "c": 0.5}])
+@pytest.mark.parametrize("reorder", [sorted, lambda rows: random.Random(1).sample(rows, len(rows))])
+def test_a_log_out_of_order_never_credits_a_newcomer_with_its_period(analyze, later, reorder):
+    text = "\n".join(["arm,p,won,week", *reorder(two_weeks({"a": 0.5, "b": 0.5}, later))])
+    with pytest.raises(InputError, match=r"could not be drawn throughout.*--period"):
+        analyze(text)
+    assert all(abs(row["effect"]) < 0.06 for row in analyze(text, period="week")["effects"])
+
+
+def test_changed_probabilities_alone_drop_no_row_in_any_order(analyze):
+    rows = two_weeks({"a": 0.5, "b": 0.49, "c": 0.01}, {"a": 0.1, "b": 0.2, "c": 0.7})
+    for ordered in (rows, sorted(rows)):
+        found = analyze("\n".join(["arm,p,won,week", *ordered]))
+        assert [row["rows"] for row in found["effects"]] == [2000] * 3 and not found["notes"]
+
+
+def test_a_level_that_is_too_rare_for_its_probability_is_named(analyze):
+    assert "imply: b." in analyze("arm,p,won\n" + "a,0.5,1\n" * 500 + "b,0.5,0\n" * 100)["notes"][0]
