@@ -11,6 +11,9 @@ from agent_envs.core.chat import ChatFunction, Message, Reply, call_policy, poli
 from agent_envs.core.env import TextEnv
 from agent_envs.core.errors import AgentEnvsError
 
+#: The setting that identifies a policy which states none of its own.
+FINGERPRINT = "code_and_arguments"
+
 
 class PolicyError(AgentEnvsError):
     """The model could not be asked. The episode has no score."""
@@ -46,5 +49,8 @@ def bind(policy: Policy | ChatFunction, env: gym.Env[str, str]) -> Callable[[lis
 
 def policy_settings(policy: Policy | ChatFunction) -> dict[str, Any]:
     """The name and settings by which results identify a policy."""
-    settings = policy.settings if isinstance(policy, Policy) else {"code_and_arguments": fingerprint(policy)}
-    return {"policy": policy_name(policy)} | settings
+    name = {"policy": policy_name(policy)}
+    if not isinstance(policy, Policy):
+        return name | {FINGERPRINT: fingerprint(policy)}
+    is_ours = type(policy).__module__.startswith("agent_envs.")
+    return name | (policy.settings or ({} if is_ours else {FINGERPRINT: fingerprint(policy.bind)}))

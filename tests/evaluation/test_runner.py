@@ -8,7 +8,7 @@ import pytest
 
 import agent_envs
 from agent_envs import BackendError, InputError, SetupError, UnplayableTask, evaluate
-from agent_envs.baselines import ContextOverflow, Reply, Usage
+from agent_envs.baselines import ContextOverflow, Policy, Reply, Usage
 from agent_envs.core import registry
 from agent_envs.evaluation import export_records, load_report
 from scripted_server import ScriptedServer, completion, failure
@@ -220,6 +220,14 @@ class Sayer:
         return self.text
 
 
+class BoundSayer(Policy):
+    def __init__(self, text):
+        self.text = text
+
+    def bind(self, env):
+        return saying(self.text)
+
+
 @pytest.mark.parametrize(
     "policies",
     [
@@ -227,6 +235,7 @@ class Sayer:
         (saying("a"), saying("b")),
         (partial(say, "a"), partial(say, "b")),
         (Sayer("a"), Sayer("b")),
+        (BoundSayer("a"), BoundSayer("b")),
         (Sayer("a").__call__, Sayer("b").__call__),
     ],
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, NamedTuple
 
-from agent_envs.baselines.policy import Policy
+from agent_envs.baselines.policy import FINGERPRINT, Policy, policy_settings
 from agent_envs.baselines.specs import make_policy
 from agent_envs.core.chat import ChatFunction
 from agent_envs.core.errors import InputError
@@ -40,7 +40,7 @@ class Design:
     half_life: float | None
     judge: str | None
     description: str
-    _policies: dict[str, Policy | ChatFunction] = field(default_factory=dict)
+    _policies: dict[tuple[str, str], Policy | ChatFunction] = field(default_factory=dict)
 
     @property
     def probabilities(self) -> dict[str, dict[str, float]]:
@@ -77,10 +77,15 @@ class Design:
         """Draws that differ only in their prompt or their options share a policy, and so a loaded model."""
         settings = self.settings_of(levels)
         sampling = {name: settings[name] for name in SAMPLING if name in settings}
-        key = repr((settings["model"], settings.get("base_url"), sampling))
+        key = settings["model"], repr((settings.get("base_url"), sampling))
         if key not in self._policies:
             self._policies[key] = make_policy(settings["model"], settings.get("base_url"), **sampling)
         return self._policies[key]
+
+    def fingerprint_of(self, settings: Mapping[str, Any]) -> str | None:
+        """What identifies the user's own policy that these settings name, once `policy_of` has loaded it."""
+        loaded = (policy for (model, _), policy in self._policies.items() if model == settings.get("model"))
+        return next((policy_settings(policy).get(FINGERPRINT) for policy in loaded), None)
 
     def make_judge(self) -> ChatFunction | None:
         """The policy that reads what people and agents wrote."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from agent_envs.baselines.policy import FINGERPRINT
 from agent_envs.core.errors import InputError
 from agent_envs.evaluation.episode import ERRORS
 from agent_envs.evaluation.jobs import storable
@@ -44,6 +45,8 @@ class Ledger:
         self._store = store
         shared = {"settings": design.settings, "seed": design.seed, "probes": design.probes, "judge": design.judge}
         settings = {"policy": _POLICY_NAME, "components": sorted(design.components), **storable(shared)}
+        if code := design.fingerprint_of(design.settings):
+            settings[FINGERPRINT] = code
         continues = store.settings == settings
         earlier = store.details["trial"] if continues else {"arms": {}, "periods": []}
         self.assignments = stored_assignments(store) if continues else {}
@@ -70,13 +73,16 @@ class Ledger:
         for component, levels in design.components.items():
             arms[component] = known = dict(earlier.get(component, {}))
             for name, level in levels.items():
-                settings = storable(level.settings)
-                if name in known and known[name]["settings"] != settings and self._has_results(component, name):
+                before = known.get(name, {})
+                # The policy of a level that is no longer drawn has not been loaded.
+                code = design.fingerprint_of(level.settings) or before.get(FINGERPRINT)
+                known[name] = arm = {"settings": storable(level.settings), FINGERPRINT: code, "target": level.target}
+                changed = [key for key in ("settings", FINGERPRINT) if before.get(key) not in (None, arm[key])]
+                if changed and self._has_results(component, name):
                     raise InputError(
-                        f"{self._store.folder} holds results for {component} {name} with other settings: "
-                        f"{known[name]['settings']}. Give the changed level a new name, and it joins as a new arm."
+                        f"{self._store.folder} holds results for {component} {name} with other {changed[0]}: "
+                        f"{before[changed[0]]}. Give the changed level a new name, and it joins as a new arm."
                     )
-                known[name] = {"settings": settings, "target": level.target}
         return arms
 
     def _has_results(self, component: str, level: str) -> bool:

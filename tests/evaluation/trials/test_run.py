@@ -187,3 +187,16 @@ def test_a_wrong_design_is_refused_before_anything_is_stored(run, tmp_path, text
     with pytest.raises(InputError, match=message):
         run(text)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "design", ['[components]\nmodel = ["{}"]', '[settings]\nmodel = "{}"\n[components]\nlevel = [1]']
+)
+def test_results_of_an_edited_policy_are_not_joined_to_the_earlier(tmp_path, monkeypatch, design):
+    file = tmp_path / "edited.toml"
+    file.write_text(f'environments = ["{TOY}"]\n' + design.format("toy_env:bisect"))
+    for episodes in (1, 2):
+        run_trial(file, tmp_path / "run", episodes=episodes)
+    monkeypatch.setattr("toy_env.bisect", lambda messages: "Action: give_up")
+    with pytest.raises(InputError, match="code_and_arguments"):
+        run_trial(file, tmp_path / "run", episodes=3)
