@@ -9,6 +9,7 @@ import typer
 import agent_envs
 from agent_envs.cli import data, doctor, image, listing, play, results, run, serve, trial
 from agent_envs.core.errors import AgentEnvsError, InputError
+from agent_envs.core.secrets import redact
 from agent_envs.core.text import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -45,5 +46,5 @@ def main() -> None:
     try:
         app(prog_name="agent-envs")
     except (AgentEnvsError, OSError) as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        print(f"Error: {printable(redact(str(error)))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

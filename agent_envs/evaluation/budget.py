@@ -17,7 +17,8 @@ class Prices(NamedTuple):
     output: float
 
     def cost(self, input_tokens: Amount, output_tokens: Amount) -> Amount:
-        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+        money: Amount = (input_tokens * self.input + output_tokens * self.output) / 1e6
+        return money
 
 
 @dataclass(frozen=True)

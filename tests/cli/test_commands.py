@@ -88,3 +88,8 @@ def test_doctor_and_data_status_say_what_is_missing(tmp_path):
     shown = cli("doctor", "DB", variables=empty).stdout
     assert "starts" in shown and "agent-envs data status" in shown
     assert "missing, downloaded on first use: agentbench/" in cli("data", "status", "DB", variables=empty).stdout
+
+
+def test_no_error_shows_a_password():
+    shown = cli("report", "postgresql:/x?password=hunter2", status=2).stderr
+    assert "holds no run" in shown and "hunter2" not in shown

@@ -135,7 +135,7 @@ def _number(text: str) -> float:
 
 def _timestamp(cell: Any) -> float:
     try:
-        moment = datetime.fromisoformat(_label(cell))
+        moment = datetime.fromisoformat(_label(cell).replace("/", "-"))
     except ValueError:
         return math.nan
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

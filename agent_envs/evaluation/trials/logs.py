@@ -130,7 +130,7 @@ def _doubts(component: Component) -> list[str]:
     scarce = np.flatnonzero(imbalance(component.periods, component.codes, component.probabilities) < 0)
     if not len(scarce):
         return []
-    levels = excerpt(", ".join(component.levels[code] for code in scarce), 200)
+    levels = excerpt(", ".join(component.levels[code] for code in scarce.tolist()), 200)
     return [
         f"Some levels of {component.name} have far fewer rows than their probabilities imply: {levels}. "
         "If they joined or left, name a column of periods (--period)."

@@ -92,6 +92,7 @@ def test_missing_outcomes_are_counted_for_each_level(analyze):
 def test_decay_counts_from_the_newest_date(analyze):
     text = "arm,p,won,at\na,1,0,2026-06-01\na,1,1,2026-06-03T02:00:00+02:00\n"
     assert analyze(text, time="at", half_life="1d")["overall"]["mean"] == pytest.approx(0.8)
+    assert analyze(text.replace("-", "/"), time="at", half_life="1d")["overall"]["mean"] == pytest.approx(0.8)
     with pytest.raises(InputError, match="line 2: at is '01/06/2026'"):
         analyze(text.replace("2026-06-01", "01/06/2026"), time="at", half_life="1d")
     with pytest.raises(InputError, match="spreadsheet's day numbers"):
