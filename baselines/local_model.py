@@ -1,5 +1,6 @@
 """A Hugging Face model in this process."""
 
+import hashlib
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -39,6 +40,13 @@ class TransformersPolicy(ModelPolicy):
         self.chat = ChatTokens(self.tokenizer, **without_none(reasoning_effort=self.reasoning_effort))
         self.network = model
         self.context_size: int = getattr(model.config.get_text_config(), "max_position_embeddings", 2**31)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """With a hash of the ends of each tensor, because a checkpoint's name stays the same when it is retrained."""
+        tensors = (tensor.detach().flatten() for tensor in self.network.parameters() if not tensor.is_meta)
+        sample = [(tensor[:16].tolist(), tensor[-16:].tolist()) for tensor in tensors]
+        return super().settings | {"weights": hashlib.sha256(repr(sample).encode()).hexdigest()[:16]}
 
     def __call__(self, messages: list[Message], tools: Tools = None) -> Reply:
         with _one_generation_at_a_time:

@@ -7,6 +7,11 @@ import gymnasium as gym
 from agent_envs.core.env import Info, Step
 from agent_envs.wrappers.base import TextWrapper
 
+# For episodes that never reached an ending of their own. Whoever plays them gives these reasons.
+ENVIRONMENT_ERROR = "environment_error"
+POLICY_ERROR = "policy_error"
+UNPLAYABLE_TASK = "unplayable_task"
+
 
 class FinishReason(TextWrapper):
     """Adds `info["finish_reason"]`, which is empty until the episode ends.

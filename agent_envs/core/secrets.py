@@ -10,6 +10,7 @@ HIDDEN = "***"
 _SECRET_NAME = r"(?:[\w-]{0,40}[_-])?(?:(?:api|access|secret)?key|token|secret|password|passwd|pwd|authorization)"
 _IS_SECRET_NAME = re.compile(_SECRET_NAME, re.IGNORECASE).fullmatch
 _URL_PASSWORD = re.compile(r"(://[^/\s:@]{0,200}:)\S{1,500}(?=@)")
+_URL_TOKEN = re.compile(r"(https?://)[^/\s:@]{1,500}(?=@)")
 _URL_PARAMETER = re.compile(rf"([?&]{_SECRET_NAME}=)[^&\s'\"]+", re.IGNORECASE)
 _SHORTEST_KEY = 8  # Shorter values are placeholders such as EMPTY, which also occur in ordinary text.
 
@@ -20,7 +21,9 @@ def redact(text: str, *keys: str) -> str:
     for key in (*keys, *in_variables):
         if len(key) >= _SHORTEST_KEY:
             text = text.replace(key, HIDDEN)
-    return _URL_PARAMETER.sub(rf"\1{HIDDEN}", _URL_PASSWORD.sub(rf"\1{HIDDEN}", text))
+    for secret in (_URL_PASSWORD, _URL_TOKEN, _URL_PARAMETER):
+        text = secret.sub(rf"\1{HIDDEN}", text)
+    return text
 
 
 def redact_settings(value: Any) -> Any:

@@ -9,10 +9,10 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
 from agent_envs.core.errors import BackendError, InputError
-from agent_envs.evaluation.episode import ENVIRONMENT_ERROR
 from agent_envs.evaluation.jobs import Job, Setup
 from agent_envs.evaluation.player import Played, Player, failed
 from agent_envs.integrations.ray_pool import RayPool, fetch
+from agent_envs.wrappers.finish_reason import ENVIRONMENT_ERROR
 
 
 class RayExecutor:

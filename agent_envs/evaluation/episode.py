@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agent_envs.core.chat import Message
+from agent_envs.wrappers.finish_reason import ENVIRONMENT_ERROR, POLICY_ERROR
 
-ENVIRONMENT_ERROR = "environment_error"
-POLICY_ERROR = "policy_error"
-UNPLAYABLE_TASK = "unplayable_task"
 #: Finish reasons that say nothing about the agent. Such episodes are played again.
 ERRORS = (ENVIRONMENT_ERROR, POLICY_ERROR)
 

@@ -13,10 +13,11 @@ from agent_envs.core.env import Info
 from agent_envs.core.errors import AgentEnvsError, NoReference, PolicySetupError, SetupError, UnplayableTask
 from agent_envs.core.secrets import redact
 from agent_envs.core.text import well_formed
-from agent_envs.evaluation.episode import ENVIRONMENT_ERROR, POLICY_ERROR, UNPLAYABLE_TASK, Episode
+from agent_envs.evaluation.episode import Episode
 from agent_envs.evaluation.jobs import Env, Job, Setup
 from agent_envs.wrappers import ChatHistory, truncate_history
 from agent_envs.wrappers.context_limit import CONTEXT_LIMIT_EXCEEDED
+from agent_envs.wrappers.finish_reason import ENVIRONMENT_ERROR, POLICY_ERROR, UNPLAYABLE_TASK
 
 
 class Played(NamedTuple):

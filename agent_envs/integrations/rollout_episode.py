@@ -19,12 +19,13 @@ from agent_envs.core.registry import resolve_id
 from agent_envs.core.secrets import redact
 from agent_envs.wrappers import ChatHistory
 from agent_envs.wrappers.context_limit import CONTEXT_LIMIT_EXCEEDED
+from agent_envs.wrappers.finish_reason import ENVIRONMENT_ERROR, POLICY_ERROR, UNPLAYABLE_TASK
 
 EnvFactory = Callable[[], gym.Env[str, str]]
 #: An id, a short name, or a function that makes a new environment.
 EnvSource = str | EnvFactory
 
-FAULTS = {BackendError: "environment_error", UnplayableTask: "unplayable_task", PolicyError: "policy_error"}
+FAULTS = {BackendError: ENVIRONMENT_ERROR, UnplayableTask: UNPLAYABLE_TASK, PolicyError: POLICY_ERROR}
 
 
 def env_factory(source: EnvSource, options: dict[str, Any]) -> EnvFactory:

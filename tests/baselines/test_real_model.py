@@ -59,6 +59,14 @@ def test_local_replies_have_tokens_and_batching_changes_nothing(local):
         local([{"role": "user", "content": "word " * 9000}])
 
 
+def test_retrained_weights_are_different_settings(local):
+    before, weight = local.settings, list(local.network.parameters())[-1].data
+    weight *= 2
+    assert local.settings != before
+    weight /= 2
+    assert local.settings == before
+
+
 def test_a_real_server_answers_and_its_overflow_is_a_finish_reason(server_url):
     policy = OpenAIPolicy(MODEL, server_url, temperature=0, max_tokens=12)
     assert "Paris" in policy(QUESTION).text

@@ -61,6 +61,7 @@ def test_any_bytes_are_read_or_refused(tmp_path, content):
 def test_secrets_are_hidden(monkeypatch):
     monkeypatch.setenv("MY_API_KEY", "abcdefgh123")
     monkeypatch.setenv("PWD", "/my/working/folder")
+    assert redact("https://token@h/v1") == "https://***@h/v1"
     assert redact("/my/working/folder") == "/my/working/folder"
     assert redact("mysql://u:p@ss@h/d abcdefgh123 http://h:1/?a=1&api_key=x") == (
         "mysql://u:***@h/d *** http://h:1/?a=1&api_key=***"

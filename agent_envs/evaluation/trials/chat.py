@@ -13,7 +13,7 @@ from agent_envs.core.chat import ChatFunction
 from agent_envs.core.env import GIVE_UP, Turn
 from agent_envs.core.errors import AgentEnvsError, BackendError
 from agent_envs.core.options import option_names
-from agent_envs.evaluation.episode import ENVIRONMENT_ERROR, POLICY_ERROR, Episode
+from agent_envs.evaluation.episode import Episode
 from agent_envs.evaluation.plan import options_by_env
 from agent_envs.evaluation.player import failed
 from agent_envs.evaluation.store import Store, StoredEnvironment
@@ -25,6 +25,7 @@ from agent_envs.evaluation.trials.signals import conduct
 from agent_envs.evaluation.trials.trialfile import read_design
 from agent_envs.wrappers import ChatHistory, FinishReason, FormatValidation
 from agent_envs.wrappers.context_limit import CONTEXT_LIMIT_EXCEEDED
+from agent_envs.wrappers.finish_reason import ENVIRONMENT_ERROR, POLICY_ERROR
 
 CHAT = "chat"
 

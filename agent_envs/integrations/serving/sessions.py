@@ -17,6 +17,7 @@ from agent_envs.core.options import positive
 from agent_envs.core.secrets import redact
 from agent_envs.core.tasks import check_level
 from agent_envs.core.text import excerpt, printable
+from agent_envs.wrappers.finish_reason import ENVIRONMENT_ERROR, UNPLAYABLE_TASK
 
 logger = logging.getLogger(__name__)
 
@@ -164,7 +165,7 @@ class Sessions:
             logger.error("%s: %s", type(error).__name__, printable(redact(str(error))))
             if mistake and isinstance(error, InputError):
                 raise Refused(mistake) from None
-            reason = "unplayable_task" if isinstance(error, UnplayableTask) else "environment_error"
+            reason = UNPLAYABLE_TASK if isinstance(error, UnplayableTask) else ENVIRONMENT_ERROR
             raise Refused(f"{reason}: The episode has no score. The server's log has the cause.") from None
 
     def _release(self, session_id: str, session: _Session) -> None:

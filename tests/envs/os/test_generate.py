@@ -114,7 +114,9 @@ def test_a_script_that_prints_the_samples_result_fails(env, submit):
     assert submit(env, task.solution[1].code, constant) == 0
 
 
-@pytest.mark.parametrize("data", [b"", b"not gzip", gzip.compress(b"not tar"), gzip.compress(bytes(2**22))[:-3]])
+@pytest.mark.parametrize(
+    "data", [b"", b"not gzip", gzip.compress(b"not tar", mtime=0), gzip.compress(bytes(2**22))[:-3]]
+)
 def test_a_damaged_archive_is_a_wrong_one(data):
     grader = draw_task(archives.create_archive, random.Random(0), 3, False).grader
     (accepts,) = filter(callable, grader.wanted.values())
