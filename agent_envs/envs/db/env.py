@@ -152,8 +152,11 @@ class DBEnv(TextEnv[Task]):
             self._final_rows = {table.name: self._engine.contents(table) for table in task.tables}
         self._engine.finish()
         if not task.is_write:
-            match = grading.paper_answers_match if self.paper else grading.answers_match
-            return answers is not None and match(answers, task.answer)
+            if answers is None:
+                return 0.0
+            if self.paper:
+                return grading.paper_answers_match(answers, task.answer)
+            return grading.answers_match(answers, task.answer, task.units)
         if (answers is None and not self.paper) or None in self._final_rows.values():
             return 0.0
         if task.digest:

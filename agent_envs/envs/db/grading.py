@@ -66,15 +66,17 @@ def _items(text: str, line: str) -> list[str]:
         raise Rejected("invalid_format", "Each answer must be a short text or number.") from None
 
 
-def _normal(answer: str) -> str | float:
+def _normal(answer: str, units: Sequence[str]) -> str | float:
     text = " ".join(answer.split()).strip("\"' ")
     number = text.removesuffix("%")
+    for unit in units:
+        number = number.removeprefix(unit).removesuffix(unit)
     return float(number.replace(",", "")) if _NUMBER.fullmatch(number) else text.casefold()
 
 
-def answers_match(given: Iterable[str], key: Iterable[str]) -> bool:
+def answers_match(given: Iterable[str], key: Iterable[str], units: Sequence[str] = ()) -> bool:
     """Lists of numbers match one to one, within a tolerance. Others match as sets."""
-    sides = [list(map(_normal, given)), list(map(_normal, key))]
+    sides = [[_normal(item, units) for item in side] for side in (given, key)]
     numbers = [sorted(item for item in side if isinstance(item, float)) for side in sides]
     if any(len(found) < len(side) for found, side in zip(numbers, sides, strict=True)):
         return set(sides[0]) == set(sides[1])

@@ -1,16 +1,18 @@
 """AgentBench's tasks, and users' files in the same format."""
 
 import json
+import operator
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache, partial
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from agent_envs.core.data import DataFile, agentbench_file, fingerprint
 from agent_envs.core.errors import InputError
 from agent_envs.core.files import read_records
+from agent_envs.core.lazy import LazyTasks
 from agent_envs.core.text import well_formed
 from agent_envs.envs.db import errata
 from agent_envs.envs.db.embedded.engine import tables_after
@@ -40,25 +42,6 @@ _HASHED_ROWS = HASHED_BYTES // 6
 _DIGEST = re.compile("[0-9a-f]{32}")
 
 
-class LazyTasks(Mapping[str, Task]):
-    """Finishes a task when it is first played, since that may run its gold statement."""
-
-    def __init__(self, makers: dict[str, Callable[[], Task]]) -> None:
-        self._makers = makers
-        self._made: dict[str, Task] = {}
-
-    def __getitem__(self, task_id: str) -> Task:
-        if task_id not in self._made:
-            self._made[task_id] = self._makers[task_id]()
-        return self._made[task_id]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._makers)
-
-    def __len__(self) -> int:
-        return len(self._makers)
-
-
 def load_split(split: str, paper: bool) -> Mapping[str, Task]:
     path = FILES[split, paper].fetch()
     return _load_split(path, fingerprint([path]), "std" if split == "test" else split, paper)
@@ -66,6 +49,7 @@ def load_split(split: str, paper: bool) -> Mapping[str, Task]:
 
 @lru_cache(maxsize=8)
 def _load_split(path: Path, version: str, prefix: str, paper: bool) -> Mapping[str, Task]:
+    """A task is finished when it is first played, since that may run its gold statement."""
     makers: dict[str, Callable[[], Task]] = {}
     for number, (place, record) in enumerate(read_records(path)):
         if record.get("user_sqlite"):
@@ -76,7 +60,7 @@ def _load_split(path: Path, version: str, prefix: str, paper: bool) -> Mapping[s
             makers[task_id] = partial(_with_key, task, place, paper)
         elif not task.defect and task_id not in errata.LEFT_OUT:
             makers[task_id] = partial(_corrected, task_id, task, place)
-    return LazyTasks(makers)
+    return LazyTasks({task_id: cache(make) for task_id, make in makers.items()}, operator.call)
 
 
 def _corrected(task_id: str, task: Task, place: str) -> Task:

@@ -21,6 +21,8 @@ class Task(NamedTuple):
     #: Statements that solve the task. The last one of a read selects the answer.
     solution: tuple[str, ...] = ()
     family: str = ""
+    #: What the tables write around a number, such as "$" or " km". An answer may keep it.
+    units: tuple[str, ...] = ()
     #: Why MySQL cannot create the tables, if it cannot.
     defect: str = ""
     #: Gives a user's correction and the task after it. The new solution starts with the old one.

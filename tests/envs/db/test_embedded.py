@@ -1,5 +1,6 @@
 """The embedded engine's guards, and its behaviour on statements that nobody would write."""
 
+import copy
 import subprocess
 import sys
 
@@ -32,6 +33,9 @@ GREEDY = [
     "SELECT " + "NULLIF(" * 25 + "a" + ", 1)" * 25 + " FROM t",
     "SELECT " + "NULLIF(" * 11 + "a" + ", 1)" * 11 + " x FROM t ORDER BY x" + ",x" * 20000,
     "SELECT " + "NULLIF(" * 11 + "a" + ", 1)" * 11 + " IN (1" + ",'',1" * 10000 + ") FROM t",
+    "SET " + ",".join(f"@v{n} = REPEAT('x', 90000)" for n in range(2000)),
+    "SELECT JSON_ARRAYAGG(REPEAT('x', 90000)) FROM t x, t y",
+    "SELECT * FROM (SELECT @v0 := REPEAT('x', 90000) FROM t x, t y) z",
     "SELECT 1 FROM t" + " JOIN t" * 60,
     "SELECT " + "(" * 5000 + "1" + ")" * 5000,
     "SELECT 1" + " + 1" * 5000,
@@ -40,7 +44,7 @@ WORDS = """SELECT FROM WHERE t a b t.a `a` * ( ) ( ) , , = < + - / 1 0 2.5 1e400
 IS LIKE AS JOIN ON USING UNION
 ALL DISTINCT CASE WHEN THEN END OVER ROWS BETWEEN INTERVAL DAY LIMIT HAVING SET VALUES INTO WITH ; . EXISTS
 COUNT( SUM( MAX( CAST( SIGNED ROUND( LAG( TRIM( GROUP_CONCAT( SUBSTRING( CONVERT( CHAR(
-YEAR( DEFAULT TABLE COLUMN ADD"""
+YEAR( DEFAULT TABLE COLUMN ADD @x := LATERAL ROW( JSON_TABLE( COLUMNS JSON_OBJECT( VIEW"""
 
 
 @pytest.fixture
@@ -80,11 +84,22 @@ def test_a_table_cannot_grow_without_end(engine):
 
 
 @pytest.mark.parametrize(
-    "sql", ["SELECT @x := 1", "SELECT SOUNDEX(b) FROM t", "EXPLAIN SELECT 1", "CREATE VIEW v AS SELECT 1"]
+    "sql", ["SELECT CRC32(b) FROM t", "EXPLAIN SELECT 1", "UPDATE t SET a = (@n := @n + 1) ORDER BY b"]
 )
 def test_what_is_not_emulated_says_so(engine, sql):
     with pytest.raises(NotEmulated, match=r"1235 \(42000\): \[not emulated\]"):
         engine.execute(sql)
+
+
+def test_a_fork_has_its_own_variables_and_views(engine):
+    engine.execute("SET @n = 1")
+    engine.execute("CREATE VIEW v AS SELECT MAX(a) m FROM t")
+    fork = copy.deepcopy(engine)
+    engine.execute("SET @n = 2")
+    engine.execute("DROP VIEW v")
+    assert fork.execute("SELECT @n, m FROM v") == [(1, "99")]
+    engine.load([TABLE])
+    assert engine.execute("SELECT @n") == [(None,)]
 
 
 def test_a_known_shape_takes_its_new_names_and_values(engine):
@@ -106,7 +121,7 @@ def test_a_known_shape_takes_its_new_names_and_values(engine):
 @settings(max_examples=1500)
 @given(
     st.sampled_from(
-        ["SELECT", "SELECT a FROM t", "UPDATE t SET", "INSERT INTO t", "DELETE", "ALTER TABLE t", "SHOW", ""]
+        ["SELECT", "SELECT a FROM t", "UPDATE t SET", "INSERT INTO t", "DELETE", "ALTER TABLE t", "SHOW", "SET", ""]
     ),
     st.lists(st.sampled_from([*WORDS.split(), "ORDER BY", "GROUP BY"]), max_size=7),
 )

@@ -45,6 +45,25 @@ SHOWN = {
     "SELECT City FROM `Team list`": "1054 (42S22): Unknown column 'City' in 'field list'",
     "SELECT (SELECT Team FROM `Team list`)": "1242 (21000): Subquery returns more than 1 row",
     "SELECT LEN(Team) FROM `Team list`": "1305 (42000): FUNCTION episode_db.LEN does not exist",
+    "SELECT strftime('%Y', Played) FROM `Team list`": "1305 (42000): FUNCTION episode_db.strftime does not exist",
+    "SELECT CONVERT(Team USING ascii), SOUNDEX(Team) FROM `Team list` LIMIT 1": "[('M?laga', 'M420')]",
+    "SELECT CHAR(0xE28093 USING utf8mb4), 0x41 + 1, ROW(1, 2) = (1, 2), @@autocommit": "[('–', 66, 1, 1)]",
+    "SELECT TIMESTAMPDIFF(MINUTE, TIME('9:00'), TIME('9:05')), SUBTIME('1:00', '2:30')": "[(5, '-01:30:00')]",
+    "SELECT JSON_ARRAYAGG(JSON_OBJECT('bb', `Rank` + 0, 'c', Played)) FROM `Team list` WHERE Crowd = '1,500'": (
+        """[('[{"c": null, "bb": 2.0}]',)]"""
+    ),
+    "SELECT n, v FROM JSON_TABLE('[7, \"x\"]', '$[*]' COLUMNS (n FOR ORDINALITY, v CHAR(9) PATH '$')) j": (
+        "[(1, '7'), (2, 'x')]"
+    ),
+    "SELECT MAX(v), COUNT(*) FROM `Team list`, LATERAL (SELECT Team v UNION ALL SELECT Played) u": "[('unknown', 8)]",
+    "SELECT k FROM (VALUES ROW(1), ROW('a')) v(k)": "[('1',), ('a',)]",
+    "SELECT `Rank` FROM `Team list` WHERE `Rank` = 2 EXCEPT ALL SELECT '2'": "[('2',)]",
+    "SELECT CAST('1.5' AS DOUBLE PRECISION), 'Avon' SOUNDS LIKE 'Aven', PERIOD_DIFF(201102, 201011)": "[(1.5, 1, 3)]",
+    "SELECT COLLATION(Team) FROM `Team list` LIMIT 1": "[('utf8mb4_0900_ai_ci',)]",
+    "SELECT schema_name FROM information_schema.schemata WHERE schema_name = DATABASE()": "[('episode_db',)]",
+    "SHOW VARIABLES LIKE 'character_set_database'": "[('character_set_database', 'utf8mb4')]",
+    "DESCRIBE `Team list` Crowd": "[('Crowd', b'text', 'YES', '', None, '')]",
+    "SHOW COLUMNS IN `Team list` LIKE 'C%'": "[('Crowd', b'text', 'YES', '', None, '')]",
     "": "1065 (42000): Query was empty",
 }
 FAILURES = {
@@ -59,9 +78,48 @@ FAILURES = {
     "UPDATE `Team list` SET `Rank` = CAST(Crowd AS UNSIGNED)": 1292,
     "DELETE FROM `Team list` WHERE `Rank` = (SELECT MAX(`Rank`) FROM `Team list`)": 1093,
     "INSERT INTO `Team list` VALUES ('a', 'b', 'c', 'd'), ('e')": 1136,
+    "INSERT INTO `Team list` ('Team') VALUES ('a')": 1064,
+    "SELECT DATEDIFF(day, Played, NOW()) FROM `Team list`": 1582,
+    "SELECT TRY_CAST(Crowd AS SIGNED) FROM `Team list`": 1584,
+    "SELECT Team FROM `Team list` WHERE MATCH(Team) AGAINST ('avon')": 1191,
+    "SELECT Team FROM `Team list` LIMIT 2 ORDER BY Team": 1064,
+    "SELECT Team FROM `Team list` GROUP BY Team WHERE Crowd = 2": 1064,
+    "SELECT Team FROM `Team list` GROUP BY ALL": 1064,
+    "SELECT TRIM(Team, 'a') FROM `Team list`": 1064,
+    "SELECT GROUP_CONCAT(Team LIMIT 2) FROM `Team list`": 1064,
+    "SELECT Team LIKE ANY ('a', 'b') FROM `Team list`": 1064,
+    "SELECT CAST(1 AS FLOAT(10, 2))": 1064,
+    "SELECT LAG(1, -1) OVER ()": 1064,
+    "INSERT INTO `Team list` (Team) VALUES ('a') ON CONFLICT DO NOTHING": 1064,
+    "WITH m AS (SELECT 1) INSERT INTO `Team list` (Team) SELECT * FROM m": 1064,
+    "INSERT INTO `Team list` (Team) VALUES ((SELECT MAX(Team) FROM `Team list`))": 1093,
+    "SELECT LAG(1) IGNORE NULLS OVER ()": 1235,
+    "SELECT ROW_NUMBER() OVER (ORDER BY 1)": 3592,
+    "SELECT 'a' COLLATE NOCASE": 1273,
+    "SELECT 'a' COLLATE utf8_bin": 1253,
+    "SELECT REGEXP_REPLACE('a', 'a', 'b', 'g')": 1583,
+    "SELECT 'a' REGEXP '[z-a]'": 3697,
     "SELECT * FROM mysql.user": 1142,
     "CREATE DATABASE other": 1044,
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT COUNT(*) FROM n": 3636,
+}
+#: In order, since each may use what the earlier ones left.
+SESSION = {
+    "SELECT MAX(n) FROM (SELECT @n := IF(@was = Team, @n + 1, 1) n, @was := Team FROM `Team list`, "
+    "(SELECT @n := 0, @was := '') first) runs": "[(2.0,)]",
+    "SET @i = 0, @low := (SELECT MIN(Crowd) FROM `Team list`)": "[]",
+    "SELECT @i := @i + 1, Crowd FROM `Team list` ORDER BY Crowd LIMIT 2": "[(1, '1,500'), (2, '21,052')]",
+    "SELECT @i := @I + 1 AS n FROM `Team list` ORDER BY n DESC LIMIT 1": "[(6,)]",
+    "SELECT MAX(`Rank`) INTO @top FROM `Team list`": "[]",
+    "CREATE VIEW best (name) AS SELECT Team FROM `Team list` WHERE `Rank` = 1": "[]",
+    "SELECT name, @low, @top, @unset FROM best": "[('Málaga', '1,500', '2', None)]",
+    "SHOW FULL TABLES": "[('Team list', 'BASE TABLE'), ('best', 'VIEW')]",
+    "DROP TABLE best": "1051 (42S02): Unknown table 'episode_db.best'",
+    "DROP VIEW best": "[]",
+    "INSERT INTO `Team list` (`Rank`) VALUES ROW((SELECT MAX(t.`Rank` + 0) + 1 FROM `Team list` t))": "[]",
+    "DELETE FROM a USING `Team list` a JOIN `Team list` b ON a.`Rank` + 0 < b.`Rank` + 0": "[]",
+    "SELECT `Rank` FROM `Team list`": "[('11',)]",
+    "SELECT * FROM best": "1146 (42S02): Table 'episode_db.best' doesn't exist",
 }
 
 
@@ -83,6 +141,11 @@ def test_results_are_shown_as_upstream_shows_them(engine):
     engine.load([TEAMS])
     assert {sql: observe(engine, sql) for sql in SHOWN} == SHOWN
     assert observe(engine, "SELECT REPEAT('x', 900)") == "[('" + "x" * 797 + "[TRUNCATED]"
+
+
+def test_variables_and_views_last_for_the_episode(engine):
+    engine.load([TEAMS])
+    assert {sql: observe(engine, sql) for sql in SESSION} == SESSION
 
 
 def test_failures_have_mysqls_codes_and_change_nothing(engine):

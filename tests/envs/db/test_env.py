@@ -79,6 +79,19 @@ def test_comparators(answer, key, corrected, paper):
     assert (answers_match(answer, key), paper_answers_match(answer, key)) == (corrected, paper)
 
 
+def test_a_number_may_be_answered_as_its_cell_spells_it():
+    env, spelled = gym.make(ID), 0
+    for seed in range(150):
+        env.reset(seed=seed, options={"level": 3})
+        task = env.unwrapped.task
+        for cell in (cell for row in task.tables[0].rows for cell in row if task.units and task.answer):
+            if task.units[0] in cell and "".join(filter(str.isdigit, cell)) == task.answer[0]:
+                spelled += 1
+                assert env.step(f'Final Answer: ["{cell}"]')[1] == 1.0
+    assert spelled
+    assert not answers_match(["€5"], ["5"], ["$"])
+
+
 def test_the_papers_grammar():
     env = DBEnv(rules="paper")
     assert env.read(operation("SELECT\n1") + "\n```sql\nSELECT 2\n```").arguments == {"query": "SELECT 1"}
@@ -105,7 +118,7 @@ def test_a_corrected_write_needs_an_answer_and_shows_its_differences():
         env.step(operation(sql))
     assert env.step("Action: give_up")[1] == 0.0
     start_write(env)
-    env.step(operation("SELECT SOUNDEX('a')"))
+    env.step(operation("SELECT CRC32('a')"))
     info = env.step("Final Answer: done")[4]
     assert (info["score"], info["metrics"]["not_emulated"], info["metrics"]["DELETE_accuracy"]) == (0.0, 1.0, 0.0)
     missing, unexpected = env.unwrapped.differences()[env.unwrapped.task.tables[0].name]

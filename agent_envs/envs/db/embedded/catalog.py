@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from agent_envs.envs.db.embedded import types
 from agent_envs.envs.db.embedded.errors import error
+from agent_envs.envs.db.engine import NotEmulated
 
 
 class Column(NamedTuple):
@@ -44,6 +45,8 @@ class Catalog:
 
     def __init__(self) -> None:
         self.tables: dict[str, StoredTable] = {}
+        #: Each view's CREATE statement, parsed.
+        self.views: dict[str, Any] = {}
         self._names_given = 0
 
     def fresh_name(self) -> str:
@@ -52,7 +55,7 @@ class Catalog:
 
     def table(self, name: str) -> StoredTable:
         if name not in self.tables:
-            raise error(1146, name)
+            raise NotEmulated("this use of a view") if name in self.views else error(1146, name)
         return self.tables[name]
 
     @property
@@ -62,5 +65,5 @@ class Catalog:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Catalog":
         clone = Catalog()
-        clone.tables, clone._names_given = dict(self.tables), self._names_given
+        clone.tables, clone.views, clone._names_given = dict(self.tables), dict(self.views), self._names_given
         return clone

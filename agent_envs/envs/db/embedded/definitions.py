@@ -1,4 +1,4 @@
-"""CREATE, ALTER, TRUNCATE and DROP, for tables without keys."""
+"""CREATE, ALTER, TRUNCATE and DROP, for views and for tables without keys."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from agent_envs.envs.db.embedded.catalog import Column, StoredTable
 from agent_envs.envs.db.embedded.compiler import coercion, queries
 from agent_envs.envs.db.embedded.compiler.casts import type_sizes
 from agent_envs.envs.db.embedded.compiler.scope import Query, Scope, translate
-from agent_envs.envs.db.embedded.compiler.sources import check_distinct, table_name
+from agent_envs.envs.db.embedded.compiler.sources import check_distinct, table_name, view_query
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of
 from agent_envs.envs.db.embedded.writes import insert_query, stored
@@ -75,15 +75,19 @@ def create(node: Node, scope: Scope) -> None:
     catalog = scope.statement.catalog
     if node.kind in ("DATABASE", "SCHEMA"):
         raise error(1044, "another database")
-    if node.kind != "TABLE":
+    if node.kind not in ("TABLE", "VIEW"):
         raise NotEmulated(f"CREATE {node.kind}")
-    allow_only(node, "this", "kind", "exists", "properties", "expression")
     definitions = node.this.expressions if type(node.this) is exp.Schema else []
     name = table_name(node.this.this if type(node.this) is exp.Schema else node.this)
-    if name in catalog.tables:
+    if name in catalog.tables or (name in catalog.views and not node.args.get("replace")):
         if node.args.get("exists"):
             return
         raise error(1050, name)
+    if node.kind == "VIEW" and node.expression:
+        view_query(node, queries.derived_table, scope)  # A mistake in it is reported now.
+        catalog.views[name] = node.copy()
+        return
+    allow_only(node, "this", "kind", "exists", "properties", "expression")
     columns, rows = [_column(definition, scope) for definition in definitions], None
     if like := node.find(exp.LikeProperty):
         columns = list(catalog.table(table_name(like.this)).columns)
@@ -144,13 +148,18 @@ def truncate(node: Node, scope: Scope) -> None:
 
 
 def drop(node: Node, scope: Scope) -> None:
-    if node.kind != "TABLE":
+    if node.kind not in ("TABLE", "VIEW"):
         raise NotEmulated(f"DROP {node.kind}")
     catalog = scope.statement.catalog
     names = [table_name(table) for table in node.args.get("tables") or [node.this]]
-    missing = [f"{DATABASE}.{name}" for name in names if name not in catalog.tables]
+    if node.kind == "VIEW" and (tables := [name for name in names if name in catalog.tables]):
+        raise error(1347, tables[0])
+    existing = catalog.views if node.kind == "VIEW" else catalog.tables
+    missing = [f"{DATABASE}.{name}" for name in names if name not in existing]
     if missing and not node.args.get("exists"):
         raise error(1051, ",".join(missing))
     for name in names:
-        if table := catalog.tables.pop(name, None):
+        if node.kind == "VIEW":
+            catalog.views.pop(name, None)
+        elif table := catalog.tables.pop(name, None):
             scope.statement.runtime.discard(table.stored_as)

@@ -44,6 +44,8 @@ _ERRORS = {
     1142: ("42000", "Command denied to this user for table '{}'"),
     1146: ("42S02", f"Table '{DATABASE}.{{}}' doesn't exist"),
     1170: ("42000", "BLOB/TEXT column '{}' used in key specification without a key length"),
+    1172: ("42000", "Result consisted of more than one row"),
+    1191: ("HY000", "Can't find FULLTEXT index matching the column list"),
     1210: ("HY000", "Incorrect arguments to {}"),
     1221: ("HY000", "Incorrect usage of UPDATE and {}"),
     1222: ("21000", "The used SELECT statements have a different number of columns"),
@@ -52,13 +54,16 @@ _ERRORS = {
     1241: ("21000", "Operand should contain {} column(s)"),
     1242: ("21000", "Subquery returns more than 1 row"),
     1248: ("42000", "Every derived table must have its own alias"),
+    1253: ("42000", "COLLATION '{}' is not valid for CHARACTER SET 'utf8mb4'"),
     1260: ("HY000", "A row was cut by GROUP_CONCAT()"),
     1264: ("22003", "Out of range value for column '{}' at row 1"),
     1265: ("01000", "Data truncated for column '{}' at row 1"),
+    1273: ("HY000", "Unknown collation: '{}'"),
     1288: ("HY000", "The target table {} of the statement is not updatable"),
     1292: ("22007", "{} value: '{}'"),
     1301: ("HY000", "A value or row is larger than the limit of {:,} bytes"),
     1305: ("42000", f"FUNCTION {DATABASE}.{{}} does not exist"),
+    1347: ("HY000", f"'{DATABASE}.{{}}' is not VIEW"),
     1353: (
         "HY000",
         "In definition of view, derived table or common table expression, SELECT list and column names list have "
@@ -72,6 +77,7 @@ _ERRORS = {
     1525: ("HY000", "Incorrect {} value: '{}'"),
     1582: ("42000", "Incorrect parameter count in the call to native function '{}'"),
     1583: ("42000", "Incorrect parameters in the call to native function '{}'"),
+    1584: ("42000", "Incorrect parameters in the call to stored function `{}`"),
     1690: ("22003", "{} value is out of range"),
     3024: ("HY000", "Query execution was interrupted, maximum statement execution time exceeded"),
     3029: (
@@ -88,11 +94,18 @@ _ERRORS = {
         "Expression #{} of ORDER BY clause is not in SELECT list, contains aggregate function; this is incompatible "
         "with DISTINCT",
     ),
+    3141: ("22032", "Invalid JSON text in argument 1 to function {}."),
+    3158: ("22032", "JSON documents may not contain NULL member names."),
     3579: ("HY000", "Window name '{}' is not defined."),
     3587: (
         "HY000",
         "Window '<unnamed window>' with RANGE N PRECEDING/FOLLOWING frame requires exactly one ORDER BY expression, "
         "of numeric or temporal type",
+    ),
+    3592: (
+        "HY000",
+        "Window '<unnamed window>': ORDER BY or PARTITION BY uses legacy position indication which is not supported, "
+        "use expression.",
     ),
     3593: ("HY000", "You cannot use the window function '{}' in this context.'"),
     3594: ("HY000", "You cannot use the alias '{}' of an expression containing a window function in this context.'"),
@@ -105,6 +118,7 @@ _ERRORS = {
     3688: ("HY000", "Syntax error in regular expression."),
     3691: ("HY000", "Mismatched parenthesis in regular expression."),
     3696: ("HY000", "The regular expression contains an unclosed bracket expression."),
+    3697: ("HY000", "The regular expression contains an [x-y] character range where x comes after y."),
     3699: ("HY000", "Timeout exceeded in regular expression match."),
     3854: ("HY000", "Cannot convert string '{}' from binary to utf8mb4"),
     3995: ("HY000", "Character set 'utf8mb4_0900_ai_ci' cannot be used in conjunction with 'binary' in call to {}."),

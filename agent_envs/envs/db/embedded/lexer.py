@@ -26,12 +26,13 @@ _TOKEN = re.compile(
     | (?P<quoted>`(?:[^`]++|``)*+`)
     | (?P<string>[Nn]?'(?:[^'\\]++|\\.|'')*+'|"(?:[^"\\]++|\\.|"")*+")
     | (?P<member>(?<=[{_LETTER}`]\.)[{_LETTER}]++)
+    | (?P<variable>@@?[{_LETTER}.]++)
     | (?P<hex>0x[0-9A-Fa-f]++(?![{_LETTER}])|[Xx]'[0-9A-Fa-f]*+')
     | (?P<number>(?:[0-9]++\.[0-9]*+|(?<![{_LETTER}`])\.[0-9]++)(?:[Ee][+-]?[0-9]++)?
         |[0-9]++(?:[Ee][+-]?[0-9]++|(?![{_LETTER}])))
     | (?P<phrase>(?i:(?:ORDER|GROUP|PARTITION)\s++BY|(?:PRIMARY|FOREIGN)\s++KEY|CHARACTER\s++SET)\b)
     | (?P<word>[{_LETTER}]++)(?=(?P<call>[ \t-\r]*+\()?)
-    | (?P<symbol><=>|<>|[<>!]=|<<|>>|&&|\|\||->|.)
+    | (?P<symbol><=>|<>|[<>!:]=|<<|>>|&&|\|\||->|.)
     | \Z)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -41,6 +42,7 @@ _ESCAPE = {quote: re.compile(rf"\\(.)|{quote}({quote})", re.DOTALL) for quote in
 _KEYWORDS = MySQL.Tokenizer.KEYWORDS
 _SYMBOLS = {symbol: MySQL.Tokenizer.SINGLE_TOKENS[symbol] for symbol in "()*+,-./;<=>%&|^~!"}
 _SYMBOLS |= {symbol: _KEYWORDS[symbol] for symbol in ("<=>", "<>", "<=", ">=", "!=", "||")} | {"&&": T.AND}
+_SYMBOLS[":="] = T.COLON_EQ
 _CAST_TYPES = {"SIGNED": T.BIGINT, "UNSIGNED": T.UBIGINT, "REAL": T.DOUBLE, "DEC": T.DECIMAL, "NCHAR": T.CHAR}
 _CAST_TYPES |= {name: T[name] for name in ("BINARY", "CHAR", "DATE", "DATETIME", "DECIMAL", "DOUBLE", "FLOAT")}
 _CAST_TYPES |= {name: T[name] for name in ("JSON", "TIME", "YEAR")}
@@ -66,14 +68,22 @@ _NEVER_BEFORE = dict.fromkeys(
 )
 _NEVER_BEFORE |= {kind: frozenset({T.STRING}) for kind in (T.JOIN, T.INTO, T.UPDATE, T.DESCRIBE, T.TABLE, T.DOT)}
 _NEVER_BEFORE |= {T.L_PAREN: frozenset({T.COMMA}), T.DISTINCT: frozenset({*_CLAUSES, T.ON})}
+_NEVER_BEFORE[T.GROUP_BY] |= {T.ALL}
 _ONLY_BEFORE = {
     T.IN: {T.L_PAREN},
     T.IS: {T.NOT, T.NULL, T.TRUE, T.FALSE, T.UNKNOWN},
     T.LIMIT: {T.NUMBER},
     T.ALIAS: {T.VAR, T.IDENTIFIER, T.STRING, T.L_PAREN, T.SELECT, T.WITH, *_CAST_TYPES.values()},
 }
+_CLAUSE_ORDER = {T.SELECT: 0, T.WHERE: 1, T.GROUP_BY: 2, T.HAVING: 3, T.ORDER_BY: 4, T.LIMIT: 5}
+#: What sqlglot accepts directly inside these calls, and MySQL does not.
+_NEVER_INSIDE = {("TRIM", T.COMMA), ("POSITION", T.COMMA), ("CAST", T.COMMA), ("GROUP_CONCAT", T.LIMIT)}
 _SHOWN_AS = {"FIELDS": "COLUMNS", "INDEXES": "INDEX", "KEYS": "INDEX"}
-_NOISE = {"_UTF8MB4", "SQL_NO_CACHE"}
+_NOISE = {"_UTF8MB4", "SQL_NO_CACHE", "SQL_CALC_FOUND_ROWS"}
+_TYPE_ENDINGS = {
+    ("PRECISION", T.DOUBLE),
+    *((word, kind) for word in ("INT", "INTEGER") for kind in (T.BIGINT, T.UBIGINT)),
+}
 _DEFINITIONS = {"ALTER", "CREATE", "DROP", "SHOW", "TRUNCATE"}
 
 
@@ -88,6 +98,8 @@ class Lexer:
         self.tokens: list[Token] = []
         self.first_invalid: int | None = None
         self._calls = [""]
+        #: For each open parenthesis, how far through its clauses the query in it is.
+        self._clauses = [0]
         self._open_cases = 0
         self._defining = False
         self._last_type, self._last_text = T.BREAK, ""
@@ -111,8 +123,12 @@ class Lexer:
             or kind in _NEVER_BEFORE.get(last, ())
             or (last in _ONLY_BEFORE and kind not in _ONLY_BEFORE[last] and self._calls[-1] != "POSITION")
             or (last is T.FROM and kind is T.STRING and self._calls[-1] not in words.SPECIAL_CALLS)
+            or (self._calls[-1], kind) in _NEVER_INSIDE
         ):
             kind = INVALID
+        elif kind in _CLAUSE_ORDER:
+            previous, self._clauses[-1] = self._clauses[-1], _CLAUSE_ORDER[kind]
+            kind = INVALID if 0 < self._clauses[-1] <= previous else kind
         if kind is INVALID and self.first_invalid is None:
             self.first_invalid = start
         self.tokens.append(Token(kind, text, 1, start, start, start))
@@ -122,11 +138,17 @@ class Lexer:
         if group == "symbol":
             if text == "(":
                 self._calls.append(self._last_text.upper() if self._last_type is T.VAR else "")
+                self._clauses.append(0)
             elif text == ")" and len(self._calls) > 1:
-                self._calls.pop()
+                self._clauses.pop()
+                if self._calls.pop() == "JSON_TABLE":
+                    self._defining = False
             elif text in ("@", "->", "<<", ">>") and self.first_invalid is None:
-                raise NotEmulated("variables" if text == "@" else f"the operator {text}")
+                raise NotEmulated(f"the operator {text}")
             self._add(_SYMBOLS.get(text, INVALID), text, start)
+        elif group == "variable":
+            self._add(T.PARAMETER, "@", start)
+            self._add(T.VAR, text[1:], start)
         elif group == "quoted":
             self._add(T.IDENTIFIER, text[1:-1].replace("``", "`"), start)
         elif group == "string":
@@ -145,14 +167,20 @@ class Lexer:
         word, last, inside = text.upper(), self._last_type, self._calls[-1]
         if not self.tokens or word == "SELECT":
             self._defining = word in _DEFINITIONS
+        elif word == "COLUMNS" and inside == "JSON_TABLE":
+            self._defining = True
         if self._defining:
+            if word == "IN" and self.tokens[0].token_type is T.SHOW:
+                word = text = "FROM"
             self._add(_KEYWORDS.get(word, T.VAR), _SHOWN_AS.get(word, text) if last is T.SHOW else text, start)
         elif (inside == "CAST" and last is T.ALIAS) or (inside == "CONVERT" and last is T.COMMA):
             self._add(_CAST_TYPES.get(word, INVALID), text, start)
-        elif word in _NOISE or (word in ("INT", "INTEGER") and last in (T.BIGINT, T.UBIGINT)):
+        elif word in _NOISE or (word, last) in _TYPE_ENDINGS:
             pass
-        elif last is T.R_PAREN and word == "FILTER" and call:
+        elif call and ((word, last) in (("FILTER", T.R_PAREN), ("ANY", T.LIKE)) or word == "CONTAINS"):
             self._add(INVALID, text, start)
+        elif word == "MATCH" and call:
+            raise error(1191)  # No table has an index.
         elif word in words.RESERVED and not (call and word in words.CALLABLE):
             self._add(self._reserved(word), text, start)
         elif word in ("ANY", "SOME") and last in _COMPARISONS:
@@ -187,6 +215,6 @@ class Lexer:
             return T.END
         if (word, last) in (("OFFSET", T.NUMBER), ("ROLLUP", T.WITH), ("UNKNOWN", T.IS)):
             return T[word]
-        return (
-            INVALID if word in ("FIRST", "LAST", "NULLS") and self._last_text.upper() in ("NULLS", "IGNORE") else T.VAR
-        )
+        if word == "NULLS" and self._last_text.upper() == "IGNORE":
+            raise error(1235, "IGNORE NULLS")
+        return INVALID if word in ("FIRST", "LAST") and self._last_text.upper() == "NULLS" else T.VAR

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Container
 from typing import Any
 
 from sqlglot import exp
@@ -20,6 +21,7 @@ _DIALECT = MySQL()
 # Counting the nodes that the parser makes stops it where its backtracking turns exponential.
 _NODES_PER_TOKEN = 4
 _SPARE_NODES = 20_000
+_NAMELESS = (exp.Star, exp.Parameter, exp.JSONTable)
 
 # sqlglot logs each statement that it gives up on. Ours are parsed with no source text, which tells them from others'.
 logging.getLogger("sqlglot").addFilter(lambda record: not record.getMessage().startswith("'' contains unsupported"))
@@ -66,10 +68,15 @@ def name_of(node: Node) -> str:
     return name
 
 
+def called(node: Node) -> str:
+    """The name of a called function, as it was written."""
+    return str(node.name).removesuffix(CALL_MARK)
+
+
 def function_name(node: Node) -> str:
     """The name of a called function, in capitals; empty for anything else."""
     if type(node) is exp.Anonymous:
-        return str(node.name).removesuffix(CALL_MARK).upper()
+        return called(node).upper()
     return "GROUP_CONCAT" if type(node) is exp.GroupConcat else ""
 
 
@@ -78,16 +85,17 @@ def written(node: Node) -> str:
     return str(node.sql(_DIALECT, unsupported_level=ErrorLevel.IGNORE)).replace(CALL_MARK, "")
 
 
-def check_syntax(tree: Node) -> None:
+def check_syntax(tree: Node, native: Container[str]) -> None:
     """Find what only sqlglot accepts. MySQL reports syntax first, so this runs before any other error is shown."""
     for node in tree.walk():
         if type(node) is exp.Alias and type(node.parent) is not exp.Select:
             name = function_name(node.parent)
-            is_native = name and name not in words.RESERVED | words.FIXED_BY_GRAMMAR | words.AGGREGATES
-            raise error(1583, name) if is_native else Malformed(node.alias)
+            if not name or name in words.RESERVED | words.FIXED_BY_GRAMMAR | words.AGGREGATES:
+                raise Malformed(node.alias)
+            raise error(1583 if name in native else 1584, called(node.parent))
         if type(node) is exp.EQ and type(node.parent) is exp.Update and type(node.this) is not exp.Column:
             raise Malformed(node.this.name)
-        is_name = type(node) in (exp.Table, exp.Column) and type(node.this) is not exp.Star
+        is_name = type(node) in (exp.Table, exp.Column) and type(node.this) not in _NAMELESS
         if is_name and node.name.upper() not in ("DUAL", "DEFAULT"):
             name_of(node.this)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from agent_envs.envs.db.embedded import collation
 from agent_envs.envs.db.embedded.errors import Warned, error
+from agent_envs.envs.db.embedded.functions.variables import Variables
 from agent_envs.envs.db.engine import NotEmulated, Row, SqlError
 
 MAX_VALUE_BYTES = 100_000
@@ -17,6 +18,8 @@ _CHECK_EVERY = 250
 # An instruction copies at most one value. Charging more for it when values are longer than this bounds memory.
 _PLAIN_WIDTH = 128
 _CPU_SECONDS = 5.0
+# Reading the CPU clock is a system call, which a quick statement is spared.
+_UNTIMED_SECONDS = 0.1
 _SPARE_BYTES = 16 * 2**20
 _PAGE_BYTES = 4096
 
@@ -33,12 +36,15 @@ class Meter:
     def start(self, *, limited: bool = True) -> None:
         self.left = self.allowance if limited else math.inf
         self.width = self.stored_width
+        self.started = time.monotonic()
         self.deadline = 0.0
         self.strict = False
         self.failure: SqlError | None = None
 
     def exhausted(self) -> bool:
         self.left -= _CHECK_EVERY * self.width / _PLAIN_WIDTH
+        if time.monotonic() < self.started + _UNTIMED_SECONDS:
+            return self.left < 0
         # The clock is a backstop for slow functions; the count is what ordinarily stops a statement, repeatably.
         now = time.thread_time()
         self.deadline = self.deadline or now + _CPU_SECONDS * self.allowance / _INSTRUCTIONS
@@ -75,6 +81,7 @@ class Runtime:
 
     def __init__(self) -> None:
         self.meter = Meter()
+        self.variables = Variables()
         self._registered: set[Callable[..., Any]] = set()
         self.connection = sqlite3.connect(
             ":memory:", isolation_level=None, check_same_thread=False, cached_statements=0
@@ -151,6 +158,7 @@ class Runtime:
         clone = Runtime()
         self.connection.backup(clone.connection)
         vars(clone.meter).update(vars(self.meter))
+        clone.variables.held.update(self.variables.held)
         clone._limit(self._pages)
         return clone
 

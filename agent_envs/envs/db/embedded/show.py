@@ -3,8 +3,9 @@
 from sqlglot import exp
 
 from agent_envs.envs.db.embedded.catalog import Catalog, Column
-from agent_envs.envs.db.embedded.compiler.information_schema import PRIVILEGES
+from agent_envs.envs.db.embedded.compiler.information_schema import PRIVILEGES, SCHEMAS
 from agent_envs.envs.db.embedded.compiler.sources import table_name
+from agent_envs.envs.db.embedded.compiler.variables import SETTINGS
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.functions.patterns import like
 from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of
@@ -43,9 +44,12 @@ def show(node: Node, catalog: Catalog) -> list[Row]:
     if what == "TABLES" and node.args.get("target") and node.args["target"].name != DATABASE:
         raise error(1044, "another database")
     if what == "TABLES":
-        rows = [(name, "BASE TABLE") if full else (name,) for name, _ in catalog.listed]
+        kinds = {name: "BASE TABLE" for name, _ in catalog.listed} | dict.fromkeys(catalog.views, "VIEW")
+        rows = [(name, kinds[name]) if full else (name,) for name in sorted(kinds)]
     elif what == "DATABASES":
-        rows = [(DATABASE,), ("information_schema",), ("performance_schema",)]
+        rows = [(name,) for name in sorted(SCHEMAS)]
+    elif what == "VARIABLES" and pattern and isinstance(SETTINGS.get(pattern.name), str):
+        rows = [(pattern.name, SETTINGS[pattern.name])]
     elif what in ("WARNINGS", "ERRORS", "TRIGGERS"):
         rows = []
     elif what in ("COLUMNS", "CREATE TABLE", "INDEX"):

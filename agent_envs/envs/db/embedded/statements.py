@@ -5,16 +5,16 @@ from collections.abc import Callable
 
 from sqlglot import exp
 
-from agent_envs.envs.db.embedded import definitions, show, types, words, writes
+from agent_envs.envs.db.embedded import definitions, session, show, types, words, writes
 from agent_envs.envs.db.embedded.catalog import Catalog
-from agent_envs.envs.db.embedded.compiler import queries
+from agent_envs.envs.db.embedded.compiler import calls, queries
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Statement
-from agent_envs.envs.db.embedded.errors import Malformed, error
+from agent_envs.envs.db.embedded.errors import Malformed
 from agent_envs.envs.db.embedded.filesort import sort_rows
 from agent_envs.envs.db.embedded.parsing import Node, check_syntax, locate, syntax_error
-from agent_envs.envs.db.embedded.runtime import MAX_VALUE_BYTES, Runtime
+from agent_envs.envs.db.embedded.runtime import Runtime
 from agent_envs.envs.db.embedded.shapes import parsed
-from agent_envs.envs.db.engine import DATABASE, MAX_OBSERVATION, NotEmulated, Row, SqlError
+from agent_envs.envs.db.engine import MAX_OBSERVATION, NotEmulated, Row, SqlError, quote_text
 
 _CHANGES: dict[type, Callable[[Node, Scope], None]] = {
     exp.Insert: writes.insert,
@@ -26,17 +26,12 @@ _CHANGES: dict[type, Callable[[Node, Scope], None]] = {
     exp.Drop: definitions.drop,
 }
 _FIRST_WORD = re.compile(r"\s*+([A-Za-z]*+)")
-# Every statement is committed, so transactions change nothing.
-_NO_EFFECT = re.compile(
-    rf"""\s*+(?:START\s+TRANSACTION|(?:BEGIN|COMMIT|ROLLBACK)(?:\s+WORK)?|USE\s+`?{DATABASE}`?
-    |SET\s+(?:NAMES\s+'?utf8mb4'?|(?:SESSION\s+)?(?:SQL_SAFE_UPDATES\s*=\s*0|(?:FOREIGN_KEY_CHECKS|AUTOCOMMIT)\s*=\s*[01]))
-    )[\s;]*+""",
-    re.IGNORECASE | re.VERBOSE,
+_DESCRIBES_COLUMN = re.compile(
+    r"(?i)\s*+DESC(?:RIBE)?\s++(?!TABLE\b|SELECT\b)(`[^`]++`|\w++)\s++(`[^`]++`|\w++)[\s;]*+"
 )
-_GROUP_CONCAT_LIMIT = re.compile(r"(?i)\s*+SET\s++(?:SESSION\s++|@@)?group_concat_max_len\s*+=\s*+([0-9]{1,20})[\s;]*+")
 # Statements that are another one under a different first word. With no keys, REPLACE only inserts.
 _SYNONYMS = {"REPLACE": "INSERT", "TABLE": "SELECT * FROM", "DESC": "DESCRIBE"}
-_NOT_PARSED = {"BEGIN", "COMMIT", "ROLLBACK", "SET", "START", *words.OTHER_STATEMENTS}
+_NOT_PARSED = {"BEGIN", "COMMIT", "ROLLBACK", "SET", "START", "USE", "LOAD", *words.OTHER_STATEMENTS}
 _MAX_SHOWN = MAX_OBSERVATION // len("(1,), ") + 2
 
 
@@ -45,17 +40,27 @@ def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
     first = _FIRST_WORD.match(sql)
     assert first is not None
     word = first[1].upper()
-    if word in _SYNONYMS:
+    sets_variables = word == "SET" and session.SETS_VARIABLES.match(sql)
+    if sets_variables:
+        sql = "SELECT " + sql[first.end() :]
+    elif described := _DESCRIBES_COLUMN.fullmatch(sql):
+        sql = f"SHOW COLUMNS FROM {described[1]} LIKE {quote_text(described[2].strip('`'))}"
+    elif word in _SYNONYMS:
         sql = _SYNONYMS[word] + sql[first.end() :]
-    elif word in _NOT_PARSED or word in ("USE", "LOAD"):
-        return _unparsed(word, sql, runtime)
+    elif word in _NOT_PARSED:
+        session.run_unparsed(word, sql, runtime)
+        return []
     runtime.meter.start()
     try:
         with parsed(sql) as tree:
+            scope = Scope(Statement(runtime, catalog, dict(runtime.variables.held)))
             try:
-                return _run(tree, sql, Scope(Statement(runtime, catalog)))
+                if change := session.set_variables if sets_variables else _change(tree):
+                    change(tree, scope)
+                    return []
+                return _read(tree, sql, scope)
             except SqlError:
-                check_syntax(tree)
+                check_syntax(tree, calls.NAMES)
                 raise
     except Malformed as malformed:
         raise locate(sql, malformed) from None
@@ -63,20 +68,11 @@ def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
         raise NotEmulated("a statement nested this deeply") from None
 
 
-def _unparsed(word: str, sql: str, runtime: Runtime) -> list[Row]:
-    if setting := _GROUP_CONCAT_LIMIT.fullmatch(sql):
-        runtime.meter.group_concat_bytes = min(int(setting[1]), MAX_VALUE_BYTES // 2)
-        return []
-    if _NO_EFFECT.fullmatch(sql):
-        return []
-    if ";" in sql.rstrip("; \t\r\n"):
-        raise syntax_error(sql, sql.index(";") + 1)
-    if word == "USE":
-        raise error(1044, "another database")
-    raise error(1227) if word == "LOAD" else NotEmulated(f"this {word} statement")
+def _change(tree: Node) -> Callable[[Node, Scope], None] | None:
+    return session.select_into if tree.args.get("into") else _CHANGES.get(type(tree))
 
 
-def _run(tree: Node, sql: str, scope: Scope) -> list[Row]:
+def _read(tree: Node, sql: str, scope: Scope) -> list[Row]:
     kind = type(tree)
     if kind is exp.Select or kind is exp.Subquery or kind in queries.SET_OPERATIONS:
         query = queries.query(tree, scope, nested=False, outermost=True)
@@ -86,9 +82,6 @@ def _run(tree: Node, sql: str, scope: Scope) -> list[Row]:
         if all(type_ is types.TEXT for type_ in query.types):
             return rows
         return [tuple(map(types.present, row, query.types)) for row in rows]
-    if kind in _CHANGES:
-        _CHANGES[kind](tree, scope)
-        return []
     if kind is exp.Describe:
         return show.describe(tree, scope.statement.catalog)
     if kind is exp.Show:

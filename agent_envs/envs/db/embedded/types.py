@@ -17,6 +17,8 @@ class Type(NamedTuple):
     #: Text that is compared as it is, not by the default collation.
     exact: bool = False
     unsigned: bool = False
+    #: Text that is a JSON document.
+    json: bool = False
 
 
 NULL = Type("null")
@@ -26,6 +28,7 @@ DOUBLE = Type("double")
 #: A double that is shown to six digits.
 FLOAT = Type("double", scale=6)
 TEXT = Type("text")
+JSON = Type("text", json=True)
 BINARY = Type("binary", exact=True)
 DATE = Type("date")
 DATETIME = Type("datetime")

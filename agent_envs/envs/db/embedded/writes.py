@@ -10,7 +10,7 @@ from agent_envs.envs.db.embedded.compiler import clauses, coercion, queries
 from agent_envs.envs.db.embedded.compiler.casts import as_decimal
 from agent_envs.envs.db.embedded.compiler.operators import whole_words
 from agent_envs.envs.db.embedded.compiler.scope import FIELDS, Query, Scope, Source, Value, translate
-from agent_envs.envs.db.embedded.compiler.sources import FromClause, table_name
+from agent_envs.envs.db.embedded.compiler.sources import FromClause, row_call, table_name
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.functions import convert, dates, storing
 from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of
@@ -57,23 +57,24 @@ def _default(column: Column) -> str:
     return coercion.literal_sql(column.default)
 
 
-def _check_not_read(table: StoredTable, name: str, scope: Scope) -> None:
-    if table.stored_as in scope.statement.read_by_subqueries:
-        raise error(1093, name)
-
-
 def insert(node: Node, scope: Scope) -> None:
+    if node.args.get("with_"):
+        raise Malformed("INSERT")
+    if (conflict := node.args.get("conflict")) and not conflict.args.get("duplicate"):
+        raise Malformed("CONFLICT")
     allow_only(node, "this", "expression", "ignore", "conflict")  # With no keys, no row is ever a duplicate.
     target, source = node.this, node.expression
     listed = target.expressions if type(target) is exp.Schema else []
     target = target.this if type(target) is exp.Schema else target
+    if text := next((column for column in listed if type(column) is exp.Literal), None):
+        raise Malformed(f"'{text.name}'")
     name, names = table_name(target), [name_of(column) for column in listed]
     if source is None or target.args.get("alias"):
         raise Malformed(target.alias)
     table = scope.statement.catalog.table(name)
     columns = [table.column(column) for column in names] or list(table.columns)
     is_values = type(source) is exp.Values
-    rows = [row.expressions for row in source.expressions] if is_values else []
+    rows = [row_call(row) or row.expressions for row in source.expressions] if is_values else []
     for number, row in enumerate(rows, 1):
         if len(row) != len(columns):
             raise error(1136, number)
@@ -88,7 +89,8 @@ def insert(node: Node, scope: Scope) -> None:
         f"({_whole_row(table, {c: _new_value(item, c, scope) for c, item in zip(columns, row, strict=True)})})"
         for row in rows
     )
-    _check_not_read(table, name, scope)
+    if name in scope.statement.read_by_subqueries.get(table.stored_as, ()):  # An alias gets around this.
+        raise error(1093, name)
     _append(table, f"VALUES {sql}", scope)
 
 
@@ -119,9 +121,12 @@ def _chosen_rows(node: Node, scope: Scope) -> str:
 
 
 def _writable(source: Source, scope: Scope) -> StoredTable:
+    if source.name in scope.statement.catalog.views:
+        raise NotEmulated("a change through a view")
     if source.stored is None:
         raise error(1288, source.name)
-    _check_not_read(source.stored, source.name, scope)
+    if source.stored.stored_as in scope.statement.read_by_subqueries:
+        raise error(1093, source.name)
     return source.stored
 
 
@@ -146,6 +151,8 @@ def update(node: Node, scope: Scope) -> None:
         if len(scope.sources) == 1:  # Later assignments see the new value.
             source.columns[column.name.lower()] = Value(changes[column.stored_as], column.type, column.name)
     assert target is not None
+    if scope.assigns and node.args.get("order"):
+        raise NotEmulated("an assignment in an UPDATE with ORDER BY")
     table, runtime = _writable(target, scope), scope.statement.runtime
     runtime.meter.strict = True
     rows = runtime.run(f"{prefix}SELECT {','.join(changes.values())},{target.alias}.rowid FROM {tables}{chosen}")
@@ -170,13 +177,17 @@ def _sides(assignment: Node) -> tuple[Node, Node]:
 
 
 def delete(node: Node, scope: Scope) -> None:
-    allow_only(node, "this", "tables", "where", "order", "limit", "with_")
-    named = [table_name(table) for table in node.args.get("tables") or ()]
-    if not node.this or (node.this.args.get("joins") and not named):
+    allow_only(node, "this", "tables", "using", "where", "order", "limit", "with_")
+    using = node.args.get("using") or ()
+    source, targets = (using[0], [node.this]) if using else (node.this, node.args.get("tables") or ())
+    named = [table_name(table) for table in targets]
+    if using[1:] or (using and node.this.args.get("joins")):
+        raise NotEmulated("this form of DELETE")
+    if not source or (source.args.get("joins") and not named):
         raise Malformed("JOIN")
     prefix = queries.with_clause(node, scope)
-    tables = FromClause(scope, queries.derived_table).read(node.this)
-    sources = {source.name: source for source in scope.sources}
+    tables = FromClause(scope, queries.derived_table).read(source)
+    sources = {table.name: table for table in scope.sources}
     for name in named:
         if name not in sources:
             raise error(1109, name)

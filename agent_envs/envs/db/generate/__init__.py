@@ -41,7 +41,8 @@ def _task(world: World, text: str, category: str, family: str, statement: str) -
     """The reference first looks at each table whose way of writing numbers it relies on."""
     looks = (f"SELECT * FROM {quote_name(table.name)} LIMIT 3" for table in world.tables[::2])
     text = f"{text}\n{describe_tables(world.tables)}"
-    return Task(text, world.tables, category, solution=(*looks, statement), family=family)
+    units = tuple(unit for field in world.numbers for unit in field.write(0).split("0") if unit)
+    return Task(text, world.tables, category, solution=(*looks, statement), family=family, units=units)
 
 
 def _read(world: World, family: str, rng: random.Random) -> Task:

@@ -5,6 +5,7 @@ import math
 from sqlglot import exp
 
 from agent_envs.envs.db.embedded import types, words
+from agent_envs.envs.db.embedded.compiler import documents
 from agent_envs.envs.db.embedded.compiler.coercion import as_number, as_text, collated, literal_sql
 from agent_envs.envs.db.embedded.compiler.operators import DIVISION_PLACES, calculate
 from agent_envs.envs.db.embedded.compiler.scope import (
@@ -39,10 +40,14 @@ def summarise(node: Node, scope: Scope, over: str) -> Value:
     """The aggregate itself. `over` is its window, if it has one."""
     name, arguments = function_name(node), node.expressions
     distinct = "DISTINCT " if arguments and type(arguments[0]) is exp.Distinct else ""
+    if distinct and name.startswith("JSON_"):
+        raise Malformed("DISTINCT")
     if distinct and over:
         raise error(1235, "<window function>(DISTINCT ..)")
     if distinct:
         arguments = [*arguments[0].expressions, *arguments[1:]]
+    if name.startswith("JSON_"):
+        return _collect(name, [translate(argument, scope) for argument in arguments], over, scope)
     if len(arguments) != 1 and not (arguments and distinct and name == "COUNT"):
         raise Malformed("," if arguments else ")")
     if name == "COUNT" and type(arguments[0]) is exp.Star and not distinct:
@@ -67,6 +72,15 @@ def summarise(node: Node, scope: Scope, over: str) -> Value:
         return exact_total
     mean = calculate("/", exact_total, Value(count, types.INTEGER), scope)
     return Value(mean.sql, types.decimal(number.type.scale + DIVISION_PLACES))
+
+
+def _collect(name: str, values: list[Value], over: str, scope: Scope) -> Value:
+    if over:
+        raise NotEmulated(f"{name} over a window")
+    if len(values) != (1 if name == "JSON_ARRAYAGG" else 2):
+        raise Malformed(")")
+    parts = documents.members(values, scope) if values[1:] else [documents.as_json(values[0], scope)]
+    return Value(scope.call(aggregates.JsonCollection, *parts), types.JSON)
 
 
 def _spread(name: str, number: str, over: str, scope: Scope) -> Value:

@@ -5,12 +5,13 @@ from sqlglot import exp
 from agent_envs.envs.db.embedded import types
 from agent_envs.envs.db.embedded.compiler.coercion import as_datetime, as_integer, as_number, as_text, as_time
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Value, translate, translates
-from agent_envs.envs.db.embedded.errors import Malformed
+from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.functions import convert, dates, numbers, strings
 from agent_envs.envs.db.embedded.parsing import Node
 from agent_envs.envs.db.engine import NotEmulated
 
 _MAX_PRECISION = 65
+_ENCODINGS = {"ascii": "ascii", "latin1": "cp1252"}
 
 
 def type_sizes(data_type: Node) -> list[int]:
@@ -44,8 +45,12 @@ def _cast(node: Node, scope: Scope) -> Value:
         case "DOUBLE":
             return Value(f"({as_number(value, scope).sql}*1.0)", types.DOUBLE)
         case "FLOAT":
+            if sizes[1:]:
+                raise Malformed(str(sizes[1]))
             return Value(scope.call(convert.to_single, as_number(value, scope).sql), types.FLOAT)
-        case "CHAR" | "CHARACTER_SET" | "BINARY":
+        case "CHARACTER_SET":
+            return _converted(value, target.text("kind").lower(), scope)
+        case "CHAR" | "BINARY":
             text = scope.call(strings.left, as_text(value, scope), sizes[0]) if sizes else as_text(value, scope)
             return Value(text, types.BINARY if name == "BINARY" else types.TEXT)
         case "DATE":
@@ -62,9 +67,18 @@ def _cast(node: Node, scope: Scope) -> Value:
     raise NotEmulated(f"the type {name}")
 
 
+def _converted(value: Value, charset: str, scope: Scope) -> Value:
+    text = as_text(value, scope)
+    if charset in _ENCODINGS:
+        return Value(scope.call(strings.narrowed, text, f"'{_ENCODINGS[charset]}'"), types.TEXT)
+    if charset not in ("utf8", "utf8mb3", "utf8mb4", "binary"):
+        raise NotEmulated("this character set")
+    return Value(text, types.BINARY if charset == "binary" else types.TEXT)
+
+
 @translates(exp.Collate)
 def _collate(node: Node, scope: Scope) -> Value:
     name = node.expression.name.lower()
     if not name.startswith("utf8mb4_"):
-        raise NotEmulated(f"the collation {name[:64]}")
+        raise error(1253 if "_" in name or name == "binary" else 1273, node.expression.name[:64])
     return Value(as_text(translate(node.this, scope), scope), types.Type("text", exact=not name.endswith("_ci")))

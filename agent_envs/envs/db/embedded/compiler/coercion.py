@@ -1,7 +1,7 @@
 """Literals, and MySQL's implicit conversions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlglot import exp
@@ -22,6 +22,17 @@ def literal_sql(value: Any) -> str:
     if "\0" in value:
         return f"CAST(x'{value.encode().hex()}' AS TEXT)"
     return "'" + value.replace("'", "''") + "'"
+
+
+def literal_rows(rows: Iterable[Sequence[str]], width: int, scope: Scope) -> str:
+    """A query for these rows, whose cells are SQL."""
+    written = []
+    for row in rows:
+        written.append(f"({','.join(row)})")
+        scope.statement.spend(len(written[-1]))
+    values = ",".join(written) or f"({','.join(['NULL'] * width)})"
+    selected = ",".join(f"column{index + 1} AS c{index}" for index in range(width))
+    return f"SELECT {selected} FROM (VALUES {values}) LIMIT {len(written)}"
 
 
 def constant(value: Any, type_: types.Type) -> Value:
@@ -59,8 +70,17 @@ def _boolean(node: Node, scope: Scope) -> Value:
     return constant(int(node.this), types.INTEGER)
 
 
+def _hex_number(value: Value) -> Value | None:
+    """A literal such as 0x41 is a number where one is wanted."""
+    if value.type is not types.BINARY or value.literal is None:
+        return None
+    return constant(convert.storable(int.from_bytes(value.literal.encode()[-8:])), types.UNSIGNED)
+
+
 def as_number(value: Value, scope: Scope) -> Value:
     kind = value.type.kind
+    if number := _hex_number(value):
+        return number
     if kind in types.STRINGS:
         function = convert.leading_double if value.column or value.picked else convert.text_to_double
         return Value(scope.call(function, value.sql), types.DOUBLE)
@@ -70,7 +90,7 @@ def as_number(value: Value, scope: Scope) -> Value:
 
 
 def as_integer(value: Value, scope: Scope, unsigned: bool = False) -> str:
-    if value.type.kind in types.STRINGS:
+    if value.type.kind in types.STRINGS and not _hex_number(value):
         return scope.call(convert.text_to_integer, value.sql, int(unsigned))
     number = as_number(value, scope)
     if number.type.kind == "integer":
@@ -95,6 +115,8 @@ def as_text(value: Value, scope: Scope) -> str:
 
 
 def as_datetime(value: Value, scope: Scope) -> str:
+    if value.type.kind == "time":
+        return scope.call(dates.today_at, value.sql)
     return value.sql if value.type.kind == "datetime" else scope.call(dates.to_datetime, as_text(value, scope))
 
 

@@ -1,18 +1,21 @@
-"""The two tables of information_schema that agents use to look around."""
+"""The tables of information_schema that agents use to look around."""
 
 from typing import Any
 
 from agent_envs.envs.db.embedded import types
 from agent_envs.envs.db.embedded.catalog import Catalog
-from agent_envs.envs.db.embedded.compiler.coercion import literal_sql
-from agent_envs.envs.db.embedded.compiler.scope import Query
+from agent_envs.envs.db.embedded.compiler.coercion import literal_rows, literal_sql
+from agent_envs.envs.db.embedded.compiler.scope import Query, Scope
 from agent_envs.envs.db.engine import COLLATION, DATABASE, NotEmulated
 
+SCHEMAS = ("information_schema", "performance_schema", DATABASE)
 PRIVILEGES = "select,insert,update,references"
 _TEXT_BYTES = 65_535
 _NAME = types.Type("text", exact=True)
 _TABLE = {"TABLE_CATALOG": _NAME, "TABLE_SCHEMA": _NAME, "TABLE_NAME": _NAME}
-_TABLES = _TABLE | {"TABLE_TYPE": types.TEXT, "ENGINE": types.TEXT, "TABLE_ROWS": types.INTEGER}
+_TABLES = _TABLE | dict.fromkeys(("TABLE_TYPE", "ENGINE", "TABLE_COLLATION", "TABLE_COMMENT"), types.TEXT)
+_TABLES |= {"TABLE_ROWS": types.INTEGER}
+_SCHEMATA = {"CATALOG_NAME": _NAME, "SCHEMA_NAME": _NAME}
 _COLUMNS = _TABLE | {
     "COLUMN_NAME": types.TEXT,
     "ORDINAL_POSITION": types.INTEGER,
@@ -55,17 +58,27 @@ def _column_rows(catalog: Catalog) -> list[list[str]]:
 def _table_rows(catalog: Catalog) -> list[list[str]]:
     return [
         [
-            *map(literal_sql, ("def", DATABASE, name, "BASE TABLE", "InnoDB")),
+            *map(literal_sql, ("def", DATABASE, name, "BASE TABLE", "InnoDB", COLLATION, "")),
             f"(SELECT count(*) FROM {table.stored_as})",
         ]
         for name, table in catalog.listed
     ]
 
 
-def system_table(name: str, catalog: Catalog) -> Query:
-    if name.lower() not in ("columns", "tables"):
+def _schema_rows(catalog: Catalog) -> list[list[str]]:
+    return [[literal_sql("def"), literal_sql(name)] for name in SCHEMAS]
+
+
+_LAYOUTS = {
+    "columns": (_COLUMNS, _column_rows),
+    "tables": (_TABLES, _table_rows),
+    "schemata": (_SCHEMATA, _schema_rows),
+}
+
+
+def system_table(name: str, scope: Scope) -> Query:
+    if name.lower() not in _LAYOUTS:
         raise NotEmulated(f"information_schema.{name[:64]}")
-    columns, rows = (_COLUMNS, _column_rows(catalog)) if name.lower() == "columns" else (_TABLES, _table_rows(catalog))
-    values = ",".join(f"({','.join(row)})" for row in rows or [["NULL"] * len(columns)])
-    selected = ",".join(f"column{index + 1} AS c{index}" for index in range(len(columns)))
-    return Query(f"SELECT {selected} FROM (VALUES {values}) LIMIT {len(rows)}", list(columns), list(columns.values()))
+    columns, read = _LAYOUTS[name.lower()]
+    rows = read(scope.statement.catalog)
+    return Query(literal_rows(rows, len(columns), scope), list(columns), list(columns.values()))

@@ -91,7 +91,7 @@ def _recursive(cte: Node, stored_as: str, scope: Scope) -> Query:
 
 
 def _set_operation(node: Node, scope: Scope) -> Query:
-    allow_only(node, "this", "expression", *_TAIL, *(["distinct"] if node.args.get("distinct") else []))
+    allow_only(node, "this", "expression", "distinct", *_TAIL)
     for side in (node.this, node.expression):
         if type(side) is exp.Select and (side.args.get("order") or side.args.get("limit")):
             raise Malformed(node.key)
@@ -103,7 +103,10 @@ def _set_operation(node: Node, scope: Scope) -> Query:
         f"SELECT {clauses.select_list(_columns(side), scope, unified)} FROM ({side.sql})" for side in (left, right)
     ]
     if type(node) is not exp.Union:
-        return Query(f" {node.key} ".join(sides), left.names, unified)
+        columns = ",".join(f"c{index}" for index in range(len(unified)))
+        if not node.args.get("distinct"):  # Numbering equal rows makes each of them count.
+            sides = [f"SELECT *, row_number() OVER(PARTITION BY {columns}) FROM ({side})" for side in sides]
+        return Query(f"SELECT {columns} FROM ({f' {node.key} '.join(sides)})", left.names, unified)
     sql = " UNION ALL ".join(sides)
     # SQLite's own UNION would sort the rows.
     return Query(f"SELECT DISTINCT * FROM ({sql})" if node.args.get("distinct") else sql, left.names, unified)

@@ -77,10 +77,12 @@ class Statement:
 
     runtime: Runtime
     catalog: Catalog
+    #: The user variables as the statement found them, which fixes their types.
+    variables_before: dict[str, tuple[Any, Type]]
     aliases: int = 0
     weight: int = 0
-    #: Stored tables that subqueries read directly, which MySQL does not let a write change.
-    read_by_subqueries: set[str] = field(default_factory=set)
+    #: Stored tables that subqueries read directly, which MySQL does not let a write change, with the names they use.
+    read_by_subqueries: dict[str, set[str]] = field(default_factory=dict)
 
     def spend(self, length: int) -> None:
         """Count SQL as it is written. Aliases and repeated operands can make it grow exponentially."""
@@ -115,7 +117,7 @@ class Scope:
         self.rolled_up: Collection[str] = ()
         self.windows: dict[str, Node] = {}
         self.loose: list[Value] = []
-        self.aggregated = self.windowed = self.in_aggregate = self.in_window = False
+        self.aggregated = self.windowed = self.in_aggregate = self.in_window = self.assigns = False
 
     def sibling(self) -> Scope:
         """An empty scope at the same place."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from agent_envs.envs.db.embedded import types
-from agent_envs.envs.db.embedded.compiler import clauses, grouping
+from agent_envs.envs.db.embedded.compiler import clauses, grouping, variables
 from agent_envs.envs.db.embedded.compiler.coercion import NULL, constant
 from agent_envs.envs.db.embedded.compiler.operators import condition
 from agent_envs.envs.db.embedded.compiler.scope import FIELDS, GROUP, HAVING, Query, Scope, Value
@@ -14,11 +14,12 @@ from agent_envs.envs.db.embedded.compiler.sources import Derive, FromClause
 from agent_envs.envs.db.embedded.errors import error
 from agent_envs.envs.db.embedded.filesort import Sorting
 from agent_envs.envs.db.embedded.functions import numbers
-from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of
+from agent_envs.envs.db.embedded.parsing import Node, allow_only, function_name, name_of
 from agent_envs.envs.db.engine import NotEmulated
 
 _PARTS = ("with_", "distinct", "expressions", "from_", "joins", "where", "group", "having", "windows")
 _MAX_ROLLUP = 4
+_SORTING_AGGREGATES = ("GROUP_CONCAT", "JSON_ARRAYAGG", "JSON_OBJECTAGG")
 
 
 class Body(NamedTuple):
@@ -70,6 +71,10 @@ def select(node: Node, scope: Scope, derive: Derive, *, outermost: bool) -> Quer
     body, group = read_body(node, scope, derive), node.args.get("group")
     names, values = [output.name for output in scope.outputs], [output.value for output in scope.outputs]
     result_types = [value.type for value in values]
+    if scope.assigns:
+        if body.aggregated and (group or body.order):
+            raise NotEmulated("an assignment with GROUP BY")
+        return Query(variables.assigning_select(node, body.sql, body.order, scope), names, result_types)
     if group and group.args.get("rollup"):
         return Query(_rollup(node, scope, derive, body, first_alias), names, result_types)
     key = [values.index(value) for value in scope.groups] if group and set(scope.groups) <= set(values) else None
@@ -124,7 +129,7 @@ def _materialised(value: Value, scope: Scope) -> Value:
 def _group_order(node: Node, scope: Scope) -> str:
     """Groups come in the order of their first rows, unless an aggregate makes MySQL sort them."""
     sorts = any(
-        type(part) is exp.GroupConcat or (type(part) is exp.Distinct and part.expressions)
+        function_name(part) in _SORTING_AGGREGATES or (type(part) is exp.Distinct and part.expressions)
         for clause in (*node.expressions, node.args.get("having"), node.args.get("order"))
         if clause is not None and type(clause) is not exp.Column
         for part in clause.walk()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from agent_envs.envs.db.embedded.functions import date_formats, dates, numbers, patterns, strings
+from agent_envs.envs.db.embedded.functions import date_formats, dates, documents, numbers, patterns, strings
 from agent_envs.envs.db.embedded.types import BINARY, DATE, DATETIME, DOUBLE, INTEGER, TEXT, TIME, Type
 
 
@@ -44,6 +44,7 @@ _ROWS: list[tuple[str, Callable[..., Any], str, Type]] = [
     ("RIGHT", strings.right, "si", TEXT),
     ("RPAD", strings.rpad, "sis", TEXT),
     ("RTRIM", strings.rtrim, "s", TEXT),
+    ("SOUNDEX", strings.soundex, "s", TEXT),
     ("SPACE", strings.space, "i", TEXT),
     ("STRCMP", strings.strcmp, "=ss", INTEGER),
     ("SUBSTRING", strings.substring, "si|i", TEXT),
@@ -54,6 +55,9 @@ _ROWS: list[tuple[str, Callable[..., Any], str, Type]] = [
     ("REGEXP_LIKE", patterns.regexp_like, "=ss|s", INTEGER),
     ("REGEXP_REPLACE", patterns.regexp_replace, "=sss|iis", TEXT),
     ("REGEXP_SUBSTR", patterns.regexp_substr, "=ss|iis", TEXT),
+    ("JSON_LENGTH", documents.json_length, "s", INTEGER),
+    ("JSON_QUOTE", documents.json_quote, "s", TEXT),
+    ("JSON_VALID", documents.json_valid, "s", INTEGER),
     ("FORMAT", numbers.with_commas, "ni", TEXT),
     ("LN", numbers.logarithm, "n", DOUBLE),
     ("LOG", numbers.logarithm, "n|n", DOUBLE),
@@ -87,6 +91,7 @@ _ROWS: list[tuple[str, Callable[..., Any], str, Type]] = [
     ("MINUTE", dates.minute, "t", INTEGER),
     ("MONTH", dates.month, "d", INTEGER),
     ("MONTHNAME", dates.month_name, "d", TEXT),
+    ("PERIOD_DIFF", dates.period_difference, "ii", INTEGER),
     ("QUARTER", dates.quarter, "d", INTEGER),
     ("SECOND", dates.second, "t", INTEGER),
     ("TIMEDIFF", dates.time_difference, "ss", TIME),

@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 
 from sqlglot import exp
 
+from agent_envs.envs.db.embedded import types
+from agent_envs.envs.db.embedded.compiler import documents
+from agent_envs.envs.db.embedded.compiler.coercion import as_type, literal_rows
 from agent_envs.envs.db.embedded.compiler.information_schema import system_table
 from agent_envs.envs.db.embedded.compiler.operators import compare, condition
-from agent_envs.envs.db.embedded.compiler.scope import ON, Query, Scope, Source, Value
+from agent_envs.envs.db.embedded.compiler.scope import ON, Query, Scope, Source, Value, translate
 from agent_envs.envs.db.embedded.errors import Malformed, error
-from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of
+from agent_envs.envs.db.embedded.parsing import Node, allow_only, function_name, name_of
 from agent_envs.envs.db.engine import DATABASE, NotEmulated
 
 #: Translates the query of a derived table.
@@ -41,6 +44,42 @@ def check_distinct(names: Sequence[str]) -> None:
         seen.add(name.lower())
 
 
+def view_query(view: Node, derive: Derive, scope: Scope) -> Query:
+    """`view` is its CREATE statement. It sees nothing of the query that uses it."""
+    inner = derive(view.expression, Scope(scope.statement))
+    return renamed(inner, exp.TableAlias(columns=[name.copy() for name in view.this.expressions]))
+
+
+def _label(alias: Node) -> str:
+    if not alias:
+        raise error(1248)
+    return name_of(alias.this)
+
+
+def _by_name(columns: Sequence[Value]) -> dict[str, Value]:
+    return {column.column.lower(): column for column in columns}
+
+
+def row_call(row: Node) -> list[Node]:
+    """The items of a row of VALUES, if it is written as ROW(...)."""
+    is_call = len(row.expressions) == 1 and function_name(row.expressions[0]) == "ROW"
+    return list(row.expressions[0].expressions) if is_call else []
+
+
+def _listed_rows(node: Node, scope: Scope) -> Query:
+    """VALUES ROW(...), ROW(...)."""
+    calls = [row_call(row) for row in node.expressions]
+    if not calls or not all(calls):
+        raise Malformed("VALUES")
+    rows = [[translate(item, scope.sibling()) for item in items] for items in calls]
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise error(1136, number)
+    unified = [types.unify(value.type for value in column) for column in zip(*rows, strict=True)]
+    cells = ([as_type(value, type_, scope) for value, type_ in zip(row, unified, strict=True)] for row in rows)
+    return Query(literal_rows(cells, len(unified), scope), [f"column_{i}" for i in range(len(unified))], unified)
+
+
 class FromClause:
     """Adds tables to a scope, and writes their SQL. With `numbered`, every table has a rowid."""
 
@@ -61,9 +100,16 @@ class FromClause:
         if type(node) is exp.Subquery:
             if type(node.this) is exp.Table:
                 return f"({self.read(node.this)})"
-            if not alias:
-                raise error(1248)
-            return self._derived(name_of(alias.this), renamed(self.derive(node.this, scope), alias))
+            return self._derived(_label(alias), renamed(self.derive(node.this, scope), alias))
+        if type(node) is exp.Values:
+            return self._derived(_label(alias), renamed(_listed_rows(node, scope), alias))
+        if type(node) is exp.Lateral and type(node.this) is exp.Subquery:
+            return self._lateral(node.this.this, alias or node.this.args.get("alias"))
+        if type(node.this) is exp.JSONTable:
+            stored_as = scope.statement.fresh_alias()
+            sql, values = documents.json_table(node.this, stored_as, scope)
+            self._add(Source(_label(alias), stored_as, _by_name(values)))
+            return f"{sql} {stored_as}"
         if type(node) is not exp.Table:
             raise NotEmulated(node.key.upper())
         allow_only(node, "this", "db", "alias", "joins")
@@ -71,16 +117,30 @@ class FromClause:
             raise Malformed(alias.columns[0].name)
         label = name_of(alias.this if alias else node.this)
         if node.args.get("db") and node.db.lower() == "information_schema":
-            return self._derived(label, system_table(name_of(node.this), scope.statement.catalog))
+            return self._derived(label, system_table(name_of(node.this), scope))
         name = table_name(node)
         if name in scope.ctes:
             return self._common(label, scope.ctes[name])
+        if view := scope.statement.catalog.views.get(name):
+            return self._derived(label, view_query(view, self.derive, scope))
         table, stored_as = scope.statement.catalog.table(name), scope.statement.fresh_alias()
         if scope.parent and not scope.derived:
-            scope.statement.read_by_subqueries.add(table.stored_as)
+            scope.statement.read_by_subqueries.setdefault(table.stored_as, set()).add(label)
         columns = {c.name.lower(): Value(f"{stored_as}.{c.stored_as}", c.type, c.name) for c in table.columns}
         self._add(Source(label, stored_as, columns, table))
         return f"{table.stored_as} {stored_as}"
+
+    def _lateral(self, node: Node, alias: Node) -> str:
+        """SQLite lets only a table function see the tables before it, so the rows pass through one as JSON."""
+        label, stored_as = _label(alias), self.scope.statement.fresh_alias()
+        inner = renamed(self.derive(node, Scope(self.scope.statement, self.scope)), alias)
+        values = [
+            Value(f"json_extract({stored_as}.value,'$[{index}]')", type_, name)
+            for index, (name, type_) in enumerate(zip(inner.names, inner.types, strict=True))
+        ]
+        self._add(Source(label, stored_as, _by_name(values)))
+        row = ",".join(f"c{index}" for index in range(len(values)))
+        return f"json_each((SELECT json_group_array(json_array({row})) FROM ({inner.sql}))) {stored_as}"
 
     def _common(self, label: str, cte: Query) -> str:
         # SQLite copies a common table expression for each mention, before any limit of its own applies.
@@ -93,7 +153,7 @@ class FromClause:
             Value(f"{alias}.c{i}", t, name) for i, (name, t) in enumerate(zip(inner.names, inner.types, strict=True))
         ]
         key = None if inner.key is None else [values[index].sql for index in inner.key]
-        self._add(Source(label, alias, {value.column.lower(): value for value in values}, None, key, sql))
+        self._add(Source(label, alias, _by_name(values), None, key, sql))
         sql = sql or f"({inner.sql})"
         return f"(SELECT *, row_number() OVER() AS rowid FROM {sql}) {alias}" if self.numbered else f"{sql} {alias}"
 

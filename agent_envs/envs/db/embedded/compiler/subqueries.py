@@ -8,7 +8,7 @@ from agent_envs.envs.db.embedded.compiler.queries import query
 from agent_envs.envs.db.embedded.compiler.scope import ON, WHERE, Query, Scope, Value, translate, translates
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.functions.aggregates import OnlyRow
-from agent_envs.envs.db.embedded.parsing import Node
+from agent_envs.envs.db.embedded.parsing import Node, function_name
 
 _COMPARISONS = {exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _COMPARISONS |= {exp.NullSafeEQ: "IS"}
@@ -24,7 +24,7 @@ def _only_row(inner: Query, scope: Scope) -> list[Value]:
 
 
 def _row(node: Node, scope: Scope) -> list[Value]:
-    if type(node) is exp.Tuple:
+    if type(node) is exp.Tuple or (function_name(node) == "ROW" and node.expressions):
         return [translate(item, scope) for item in node.expressions]
     return _only_row(query(node, scope), scope) if type(node) is exp.Subquery else [translate(node, scope)]
 

@@ -42,6 +42,8 @@ def _analytic(function: Node, over: str, scope: Scope) -> Value:
     if name in _RANKINGS:
         return Value(f"{name}(){over}", _RANKINGS[name])
     for count in values if name == "NTILE" else values[1:2]:
+        if isinstance(count.literal, int) and count.literal < 0:
+            raise Malformed(str(count.literal))
         if not isinstance(count.literal, int) or count.literal < (name not in ("LAG", "LEAD")):
             raise error(1210, name.lower())
     if name == "NTILE":
@@ -67,6 +69,8 @@ def _definition(node: Node, scope: Scope) -> str:
     if "partition_by" in parts:
         clauses.append("PARTITION BY " + ",".join(collated(translate(key, scope)) for key in parts["partition_by"]))
     order = parts["order"].expressions if "order" in parts else []
+    if any(key.is_int for key in (*parts.get("partition_by", ()), *(item.this for item in order))):
+        raise error(3592)
     keys = [translate(item.this, scope) for item in order]
     if keys:
         terms = (collated(key) + " DESC" * bool(item.args.get("desc")) for key, item in zip(keys, order, strict=True))

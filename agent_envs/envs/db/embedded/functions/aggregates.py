@@ -4,7 +4,8 @@ from typing import Any
 
 from agent_envs.envs.db.embedded.collation import sort_key, value_key
 from agent_envs.envs.db.embedded.errors import error
-from agent_envs.envs.db.embedded.runtime import Meter
+from agent_envs.envs.db.embedded.functions import documents
+from agent_envs.envs.db.embedded.runtime import MAX_VALUE_BYTES, Meter
 
 
 class OnlyRow:
@@ -40,6 +41,27 @@ class Variance:
 
     def finalize(self) -> float | None:
         return self.squares / (self.count - self.sample) if self.count > self.sample else None
+
+
+class JsonCollection:
+    """JSON_ARRAYAGG of documents, or JSON_OBJECTAGG of keys and documents."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        self.parts: list[Any] = []
+        self.length = self.arguments = 0
+
+    def step(self, *parts: Any) -> None:
+        self.parts += parts
+        self.length, self.arguments = self.length + len(parts[-1]), len(parts)
+        if None in parts or self.length > MAX_VALUE_BYTES:
+            self.meter.failure = error(3158) if None in parts else error(1301, MAX_VALUE_BYTES)
+            raise ValueError("not a document")
+
+    def finalize(self) -> str:
+        text = documents.json_array(*self.parts) if self.arguments == 1 else documents.json_object(*self.parts)
+        self.meter.width = max(self.meter.width, len(text))
+        return text
 
 
 class GroupConcat:

@@ -1,10 +1,12 @@
 """Conversions between text and numbers."""
 
+import math
 import re
 import struct
 import sys
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from agent_envs.envs.db.embedded.errors import Warned
@@ -27,8 +29,13 @@ def exact(number: Number) -> Decimal:
     return Decimal(str(number))
 
 
+@lru_cache(maxsize=128)
+def _unit(scale: int) -> Decimal:
+    return Decimal(1).scaleb(-scale)
+
+
 def quantize(number: Number, scale: int, rounding: str = ROUND_HALF_UP) -> Decimal:
-    rounded = exact(number).quantize(Decimal(1).scaleb(-scale), rounding, EXACT)
+    rounded = exact(number).quantize(_unit(scale), rounding, EXACT)
     return rounded if rounded else rounded.copy_abs()
 
 
@@ -39,7 +46,8 @@ def storable(integer: int) -> int | str:
 def leading_double(text: str) -> float:
     """The number that the text starts with, or 0. A TEXT column converts so, with no warning."""
     found = NUMBER.match(text)
-    return max(-sys.float_info.max, min(float(found[1]), sys.float_info.max)) if found else 0.0
+    number = float(found[1]) if found else 0.0
+    return math.copysign(sys.float_info.max, number) if math.isinf(number) else number
 
 
 def text_to_double(text: str) -> float:
@@ -49,6 +57,8 @@ def text_to_double(text: str) -> float:
 
 
 def text_to_integer(text: str, unsigned: int) -> int | str:
+    if text.isdigit() and text.isascii() and len(text) < 19:
+        return int(text)
     found = _INTEGER.match(text)
     number = max(-(2**63), min(int(found[1] + found[2]), 2**64 - 1)) if found else 0
     if not found or text[found.end() :].strip(" "):
@@ -66,7 +76,7 @@ def nearest_integer(number: Number, half_even: int) -> int:
 
 
 def to_decimal(number: Number, precision: int, scale: int) -> float:
-    largest = Decimal(10) ** (precision - scale) - Decimal(1).scaleb(-scale)
+    largest = _unit(scale - precision) - _unit(scale)
     rounded = quantize(number, scale)
     if abs(rounded) > largest:
         raise Warned(float(largest.copy_sign(rounded)), 1264, "")

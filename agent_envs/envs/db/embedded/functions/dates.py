@@ -179,6 +179,11 @@ def date_difference(later: str, earlier: str) -> int:
     return to_days(later) - to_days(earlier)
 
 
+def period_difference(later: int, earlier: int) -> int:
+    """The months between two numbers of the form YYYYMM."""
+    return (later // 100 - earlier // 100) * 12 + later % 100 - earlier % 100
+
+
 def unix_time(moment: str) -> int:
     return max(int(datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp()), 0)
 
@@ -195,11 +200,23 @@ def today() -> str:
     return to_date(now())
 
 
-def shift(moment: str, amount: int, unit: str) -> str:
+def today_at(seconds: float) -> str:
+    return shift(today(), seconds, "SECOND")
+
+
+def add_to_text(text: str, seconds: float) -> str:
+    """ADDTIME of a time, or a date and time, written as text."""
+    if "-" in text[1:]:
+        return shift(to_datetime(text), seconds, "SECOND")
+    total = clamp_time(to_time(text) + seconds)
+    return time_text(total, 6 if total % 1 else 0)
+
+
+def shift(moment: str, amount: float, unit: str) -> str:
     start = datetime.fromisoformat(moment)
     if unit in SECONDS_IN:
         return str(start + timedelta(seconds=amount * SECONDS_IN[unit]))
-    number, index = divmod(start.year * 12 + start.month - 1 + amount * MONTHS_IN[unit], 12)
+    number, index = divmod(start.year * 12 + start.month - 1 + int(amount) * MONTHS_IN[unit], 12)
     return str(start.replace(number, index + 1, min(start.day, calendar.monthrange(number, index + 1)[1])))
 
 

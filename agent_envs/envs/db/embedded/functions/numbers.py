@@ -52,7 +52,10 @@ def decimal_arithmetic(symbol: str, left: Number, right: Number, places: int) ->
 
 def integer_arithmetic(symbol: str, left: Number, right: Number, unsigned: int) -> int | str:
     _check_divisor(symbol, right)
-    result = int(_ON_DECIMALS[symbol](exact(left), exact(right)))
+    if type(left) is type(right) is int and symbol in "+-*":
+        result = int(_ON_DOUBLES[symbol](left, right))
+    else:
+        result = int(_ON_DECIMALS[symbol](exact(left), exact(right)))
     if not (0 <= result < 2**64 if unsigned else -(2**63) <= result < 2**63):
         raise error(1690, "BIGINT UNSIGNED" if unsigned else "BIGINT")
     return storable(result)

@@ -15,6 +15,8 @@ _MATCH_SECONDS = 0.25
 _MAX_PATTERN = 2000
 # The regex package unrolls counted repeats, so nested ones multiply.
 _MAX_UNROLLED = 500_000
+#: MySQL's error for each sign in the regex package's message.
+_FAULTS = {"range": 3697, "set": 3696, ")": 3691, "paren": 3691}
 _COUNTED = re.compile(r"\{\s*([0-9]{1,9})")
 _CODE_POINT = re.compile(r"\\x\{([0-9A-Fa-f]{1,6})\}")
 _REPLACEMENT = re.compile(r"\\(.)|\$([0-9])", re.DOTALL)
@@ -76,8 +78,7 @@ def _compile(pattern: str, options: str) -> Any:
     try:
         return regex.compile(pattern, flags, cache_pattern=False)
     except (regex.error, RecursionError) as failure:
-        reason = str(failure)
-        raise error(3696 if "set" in reason else 3691 if ")" in reason or "paren" in reason else 3688) from None
+        raise error(next((code for sign, code in _FAULTS.items() if sign in str(failure)), 3688)) from None
 
 
 def _matches(exact: int, text: str, pattern: str, position: int, count: int | None, options: str) -> list[Any]:
@@ -133,5 +134,7 @@ def _expand(replacement: str, match: Any) -> str:
             raise error(3686)
         return match[int(mark[2])] or ""
 
+    if "$" not in replacement and "\\" not in replacement:
+        return replacement
     check_length(replacement.count("$") * len(match[0]))
     return _REPLACEMENT.sub(substitute, replacement)

@@ -7,6 +7,8 @@ from agent_envs.envs.db.embedded.errors import error
 from agent_envs.envs.db.embedded.functions.convert import takes_null
 from agent_envs.envs.db.embedded.runtime import MAX_VALUE_BYTES
 
+_SOUNDS = dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "01230120022455012623010202", strict=True))
+
 
 def check_length(length: int) -> None:
     """Refuse a value before it is built."""
@@ -187,3 +189,20 @@ def quote(text: str) -> str:
 
 def md5(text: str) -> str:
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def soundex(text: str) -> str:
+    """MySQL's has no length limit, and drops vowels before it drops repeats."""
+    letters = [letter.upper() if letter.isascii() else letter for letter in text if letter.isalpha()]
+    if not letters:
+        return ""
+    code, last = letters[0], _SOUNDS.get(letters[0])
+    for letter in letters[1:]:
+        if (sound := _SOUNDS.get(letter, "0")) not in ("0", last):
+            code, last = code + sound, sound
+    return code.ljust(4, "0")
+
+
+def narrowed(text: str, encoding: str) -> str:
+    """The text with a question mark for each character that the encoding lacks."""
+    return text.encode(encoding, "replace").decode(encoding)
