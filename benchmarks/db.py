@@ -7,7 +7,8 @@ import argparse
 import random
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 import gymnasium as gym
 
@@ -21,6 +22,7 @@ from benchmarks.timing import Stopwatch, duration, fresh_seeds, show
 Statements = Callable[[Table, random.Random], list[str]]
 
 ID = "agentbench/DB-v0"
+WRITTEN = Path(__file__).with_name("db_official.sql")
 START = f"""
 import time, gymnasium, agent_envs
 start = time.perf_counter()
@@ -62,17 +64,34 @@ def time_episodes(statements: Statements, episodes: int, *, new_shapes: bool = F
     return episode_times.median
 
 
-def agreement(url: str, split: str, count: int) -> None:
-    from agent_envs.envs.db.server import ServerEngine
-
-    ours, real, agreed = EmbeddedEngine(), ServerEngine(url), 0
+def drawn(split: str, count: int) -> Iterator[tuple[Table, str]]:
     with gym.make(ID, split=split) as env:
         for _, seed in zip(range(count), fresh_seeds(), strict=False):
             env.reset(seed=seed)
             table = env.unwrapped.task.tables[0]
-            sql = db_statements.draw(table, random.Random(seed))
-            agreed += db_statements.agree(sql, *(db_statements.outcome(engine, table, sql) for engine in (ours, real)))
-    show(f"agreement with {real.describe()}", f"{agreed / count:.1%}", f"{agreed} of {count}")
+            yield table, db_statements.draw(table, random.Random(seed))
+
+
+def written() -> Iterator[tuple[Table, str]]:
+    with gym.make(ID, split="test") as env:
+        for line in WRITTEN.read_text(encoding="utf-8").splitlines()[1:]:
+            if line.startswith("-- "):
+                env.reset(options={"task_id": line[3:]})
+            else:
+                table = env.unwrapped.task.tables[0]
+                yield table, line.replace("{t}", quote_name(table.name))
+
+
+def agreement(url: str, label: str, cases: Iterable[tuple[Table, str]]) -> None:
+    from agent_envs.envs.db.server import ServerEngine
+
+    ours, real = EmbeddedEngine(), ServerEngine(url)
+    verdicts = [
+        db_statements.agree(sql, *(db_statements.outcome(engine, table, sql) for engine in (ours, real)))
+        for table, sql in cases
+    ]
+    agreed, count = sum(verdicts), len(verdicts)
+    show(f"agreement on {label} statements", f"{agreed / count:.1%}", f"{agreed} of {count}, {real.describe()}")
     real.close()
 
 
@@ -93,7 +112,9 @@ def main() -> None:
             server = time_episodes(statements, 50, split=arguments.split, url=arguments.url)
             show("the same on the server", duration(server), f"{server / embedded:.0f} times as long")
     if arguments.url:
-        agreement(arguments.url, arguments.split, arguments.statements)
+        agreement(arguments.url, "drawn", drawn(arguments.split, arguments.statements))
+        if arguments.split == "test":
+            agreement(arguments.url, "written", written())
 
 
 if __name__ == "__main__":
