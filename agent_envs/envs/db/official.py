@@ -150,6 +150,7 @@ def read_task(record: dict[str, Any], place: str) -> Task:
         _field(record, "evidence", str, place, ""),
         _field(record, "add_description", str, place, "") or describe_tables(tables),
     )
+    category = category.strip()
     category = category.upper() if category.upper() in WRITES else category
     task = Task("\n".join(filter(None, parts)), tables, category, defect=next(filter(None, map(_defect, tables)), ""))
     digest = _DIGEST.search(str(record.get("answer_md5")))

@@ -14,6 +14,7 @@ from agent_envs.envs.db import errata, official
 from agent_envs.envs.db.embedded.engine import EmbeddedEngine
 from agent_envs.envs.db.engine import SqlError, shorten, show
 from agent_envs.envs.db.grading import table_digest
+from agent_envs.envs.db.official import read_task
 from support import shared
 
 ID = "agentbench/DB-v0"
@@ -158,3 +159,9 @@ def test_any_record_is_read_or_refused(field, value):
         assert official.read_task(RECORD | {field: value}, "here").tables
     except agent_envs.InputError as error:
         assert str(error).startswith("here: ")
+
+
+def test_a_write_is_recognised_however_its_type_is_typed():
+    table = {"table_name": "t", "table_info": {"columns": [{"name": "a"}], "rows": []}}
+    record = {"description": "Add 1.", "type": [" insert "], "label": ["INSERT INTO t VALUES (1)"], "table": table}
+    assert read_task(record, "here").category == "INSERT"
