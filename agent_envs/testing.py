@@ -11,6 +11,7 @@ import random
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing
 from statistics import fmean
 from typing import Any, cast
 
@@ -142,9 +143,8 @@ def check_splits(env_id: str, **options: Any) -> None:
 
 
 def _episodes(pickled_spec: bytes) -> list[Transcript]:
-    with gym.make(pickle.loads(pickled_spec)) as env:
-        episodes = [play(env, policy, seed=seed) for seed in (1, 2) for policy in ("reference", "random")]
-    return episodes
+    with closing(gym.make(pickle.loads(pickled_spec))) as env:
+        return [play(env, policy, seed=seed) for seed in (1, 2) for policy in ("reference", "random")]
 
 
 def check_determinism(env_id: str, **options: Any) -> None:
