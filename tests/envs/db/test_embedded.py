@@ -84,7 +84,7 @@ def test_a_table_cannot_grow_without_end(engine):
 
 
 @pytest.mark.parametrize(
-    "sql", ["SELECT CRC32(b) FROM t", "EXPLAIN SELECT 1", "UPDATE t SET a = (@n := @n + 1) ORDER BY b"]
+    "sql", ["SELECT COMPRESS(b) FROM t", "EXPLAIN SELECT 1", "UPDATE t SET a = (@n := @n + 1) ORDER BY b"]
 )
 def test_what_is_not_emulated_says_so(engine, sql):
     with pytest.raises(NotEmulated, match=r"1235 \(42000\): \[not emulated\]"):

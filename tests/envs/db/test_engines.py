@@ -64,6 +64,17 @@ SHOWN = {
     "SHOW VARIABLES LIKE 'character_set_database'": "[('character_set_database', 'utf8mb4')]",
     "DESCRIBE `Team list` Crowd": "[('Crowd', b'text', 'YES', '', None, '')]",
     "SHOW COLUMNS IN `Team list` LIKE 'C%'": "[('Crowd', b'text', 'YES', '', None, '')]",
+    """SELECT j->>'$.a[last]', t.j->'$.a[0]', JSON_KEYS(j) FROM (SELECT '{"a": ["x", "y"]}' j) t""": (
+        """[('y', '"x"', '["a"]')]"""
+    ),
+    """SELECT JSON_EXTRACT('["7", 2]', '$[*]'), JSON_EXTRACT('["7"]', '$[0]') + 1, JSON_EXTRACT('1', '$.a')""": (
+        """[('["7", 2]', 8.0, None)]"""
+    ),
+    "SELECT CONV('ff', 16, 2), 5 ^ 3, 1 << 4, CRC32('a'), DEGREES(PI())": "[('11111111', 6, 16, 3904355907, 180.0)]",
+    "SELECT BIT_OR(`Rank`), BIT_AND(`Rank`) FROM `Team list`": "[(11, 0)]",
+    "SELECT COUNT(*) OVER (ORDER BY MAKEDATE(2020, `Rank`) RANGE INTERVAL 1 WEEK PRECEDING) FROM `Team list`": (
+        "[(1,), (3,), (3,), (1,)]"
+    ),
     "": "1065 (42000): Query was empty",
 }
 FAILURES = {
@@ -99,6 +110,14 @@ FAILURES = {
     "SELECT 'a' COLLATE utf8_bin": 1253,
     "SELECT REGEXP_REPLACE('a', 'a', 'b', 'g')": 1583,
     "SELECT 'a' REGEXP '[z-a]'": 3697,
+    "SELECT JSON_EXTRACT('[]', 'a')": 3143,
+    "SELECT SUM (Crowd) FROM `Team list`": 1630,
+    "SELECT COUNT (*) FROM `Team list`": 1064,
+    "SELECT CAST(1 AS DECIMAL(2, 5))": 1427,
+    "SET GLOBAL sql_mode = ''": 1227,
+    "CREATE INDEX i ON `Team list` (Team)": 1170,
+    "WITH RECURSIVE n(s) AS (SELECT 'a' UNION ALL SELECT CONCAT(s, 'a') FROM n) SELECT * FROM n": 1406,
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT MAX(i) FROM n) SELECT * FROM n": 3575,
     "SELECT * FROM mysql.user": 1142,
     "CREATE DATABASE other": 1044,
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT COUNT(*) FROM n": 3636,
@@ -146,6 +165,36 @@ def test_results_are_shown_as_upstream_shows_them(engine):
 def test_variables_and_views_last_for_the_episode(engine):
     engine.load([TEAMS])
     assert {sql: observe(engine, sql) for sql in SESSION} == SESSION
+
+
+def test_sql_mode_and_ignore_relax_the_checks(engine):
+    steps = {
+        "UPDATE IGNORE `Team list` SET Played = CAST(Crowd AS SIGNED)": "[]",
+        "SET sql_mode = (SELECT REPLACE(@@sql_mode, 'ONLY_FULL_GROUP_BY', ''))": "[]",
+        "SELECT Team, MAX(`Rank` + 0) FROM `Team list`": "[('Málaga', 10.0)]",
+        "UPDATE `Team list` SET Team = CAST(Crowd AS SIGNED)": (
+            "1292 (22007): Truncated incorrect INTEGER value: '21,052'"
+        ),
+        "SET SESSION sql_mode = ''": "[]",
+        "DELETE FROM `Team list` WHERE CAST(Crowd AS SIGNED) < 100": "[]",
+        "SELECT Played, @@sql_mode FROM `Team list`": "[('900', '')]",
+    }
+    engine.load([TEAMS])
+    assert {sql: observe(engine, sql) for sql in steps} == steps
+    engine.load([TEAMS])
+    assert observe(engine, "SELECT Team, COUNT(*) FROM `Team list`").startswith("1140")
+
+
+@pytest.mark.parametrize(
+    "sql", ["SELECT GROUP_CONCAT(n) FROM t GROUP BY k", "SELECT n, ROW_NUMBER() OVER (ORDER BY k DESC) FROM t"]
+)
+def test_ties_come_in_mysqls_order(mysql_url, sql):
+    table, shown = Table("t", ("n", "k"), tuple((str(n), str(n % 3)) for n in range(30))), []
+    for engine in (EmbeddedEngine(), ServerEngine(mysql_url)):
+        engine.load([table])
+        shown.append(engine.execute(sql))
+        engine.close()
+    assert shown[0] == shown[1]
 
 
 def test_failures_have_mysqls_codes_and_change_nothing(engine):

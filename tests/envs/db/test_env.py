@@ -118,7 +118,7 @@ def test_a_corrected_write_needs_an_answer_and_shows_its_differences():
         env.step(operation(sql))
     assert env.step("Action: give_up")[1] == 0.0
     start_write(env)
-    env.step(operation("SELECT CRC32('a')"))
+    env.step(operation("SELECT COMPRESS('a')"))
     info = env.step("Final Answer: done")[4]
     assert (info["score"], info["metrics"]["not_emulated"], info["metrics"]["DELETE_accuracy"]) == (0.0, 1.0, 0.0)
     missing, unexpected = env.unwrapped.differences()[env.unwrapped.task.tables[0].name]

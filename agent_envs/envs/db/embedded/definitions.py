@@ -59,7 +59,7 @@ def _build(name: str, columns: Sequence[Column], rows: Query | None, temporary: 
     check_distinct([column.name for column in columns])
     table = StoredTable(catalog.fresh_name(), tuple(columns), temporary)
     runtime.run(table.creation)
-    runtime.meter.strict = True
+    runtime.meter.begin_write()
     try:
         if rows is not None:
             insert_query(table, columns, rows, scope)
@@ -75,6 +75,11 @@ def create(node: Node, scope: Scope) -> None:
     catalog = scope.statement.catalog
     if node.kind in ("DATABASE", "SCHEMA"):
         raise error(1044, "another database")
+    if node.kind == "INDEX" and node.this.args.get("table"):
+        table = catalog.table(table_name(node.this.args["table"]))
+        for key in node.find_all(exp.Ordered):
+            if type(key.this) is exp.Column and table.column(key.this.name).declared.endswith("text"):
+                raise error(1170, key.this.name)
     if node.kind not in ("TABLE", "VIEW"):
         raise NotEmulated(f"CREATE {node.kind}")
     definitions = node.this.expressions if type(node.this) is exp.Schema else []

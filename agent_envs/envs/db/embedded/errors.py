@@ -74,10 +74,16 @@ _ERRORS = {
     1366: ("HY000", "Incorrect {} value: '{}' for column '{}' at row {}"),
     1406: ("22001", "Data too long for column '{}' at row 1"),
     1411: ("HY000", "Incorrect datetime value: '{}' for function str_to_date"),
+    1427: ("42000", "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '')."),
     1525: ("HY000", "Incorrect {} value: '{}'"),
     1582: ("42000", "Incorrect parameter count in the call to native function '{}'"),
     1583: ("42000", "Incorrect parameters in the call to native function '{}'"),
     1584: ("42000", "Incorrect parameters in the call to stored function `{}`"),
+    1630: (
+        "42000",
+        f"FUNCTION {DATABASE}.{{}} does not exist. Check the 'Function Name Parsing "
+        "and Resolution' section in the Reference Manual",
+    ),
     1690: ("22003", "{} value is out of range"),
     3024: ("HY000", "Query execution was interrupted, maximum statement execution time exceeded"),
     3029: (
@@ -95,7 +101,14 @@ _ERRORS = {
         "with DISTINCT",
     ),
     3141: ("22032", "Invalid JSON text in argument 1 to function {}."),
+    3143: ("42000", "Invalid JSON path expression. The error is around character position {}."),
+    3157: ("22032", "The JSON document exceeds the maximum depth."),
     3158: ("22032", "JSON documents may not contain NULL member names."),
+    3575: (
+        "HY000",
+        "Recursive Common Table Expression '{}' can contain neither aggregation nor window functions in "
+        "recursive query block",
+    ),
     3579: ("HY000", "Window name '{}' is not defined."),
     3587: (
         "HY000",

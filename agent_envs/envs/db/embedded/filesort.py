@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from agent_envs.envs.db.embedded.collation import value_key
 from agent_envs.envs.db.engine import Row
 
-_INSERTION_SORTED = 16
+INSERTION_SORTED = 16
 #: Past this many rows, any order of ties will do.
-_MAX_ROWS = 500
+MAX_ROWS = 500
 
 
 class Sorting(NamedTuple):
@@ -65,12 +65,12 @@ def _keep_least(items: list[Any], count: int) -> None:
 
 def sort_rows(rows: Sequence[Row], sorting: Sorting) -> list[Row]:
     items, wanted = _ranked(rows, sorting.keys), sorting.offset + sorting.limit
-    if len(items) <= _MAX_ROWS and len(set(map(_rank, items))) < len(items):
+    if len(items) <= MAX_ROWS and len(set(map(_rank, items))) < len(items):
         if 0 < wanted < len(items) // 2:
             _keep_least(items, wanted)
         stretches = [(0, len(items))]
         for low, high in stretches:
-            if high - low > _INSERTION_SORTED:
+            if high - low > INSERTION_SORTED:
                 cut = _partition(items, low, high)
                 stretches += [(low, cut), (cut, high)]
     items.sort(key=_rank)

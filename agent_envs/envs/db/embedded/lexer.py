@@ -32,7 +32,8 @@ _TOKEN = re.compile(
         |[0-9]++(?:[Ee][+-]?[0-9]++|(?![{_LETTER}])))
     | (?P<phrase>(?i:(?:ORDER|GROUP|PARTITION)\s++BY|(?:PRIMARY|FOREIGN)\s++KEY|CHARACTER\s++SET)\b)
     | (?P<word>[{_LETTER}]++)(?=(?P<call>[ \t-\r]*+\()?)
-    | (?P<symbol><=>|<>|[<>!:]=|<<|>>|&&|\|\||->|.)
+    | (?P<arrow>->>?\s*+(?:'[^']*+'|"[^"]*+"))
+    | (?P<symbol><=>|<>|[<>!:]=|&&|\|\||.)
     | \Z)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -80,7 +81,9 @@ _CLAUSE_ORDER = {T.SELECT: 0, T.WHERE: 1, T.GROUP_BY: 2, T.HAVING: 3, T.ORDER_BY
 _NEVER_INSIDE = {("TRIM", T.COMMA), ("POSITION", T.COMMA), ("CAST", T.COMMA), ("GROUP_CONCAT", T.LIMIT)}
 _SHOWN_AS = {"FIELDS": "COLUMNS", "INDEXES": "INDEX", "KEYS": "INDEX"}
 _NOISE = {"_UTF8MB4", "SQL_NO_CACHE", "SQL_CALC_FOUND_ROWS"}
-_TYPE_ENDINGS = {
+_NOISE_AFTER = {
+    ("IGNORE", T.UPDATE),
+    ("IGNORE", T.DELETE),
     ("PRECISION", T.DOUBLE),
     *((word, kind) for word in ("INT", "INTEGER") for kind in (T.BIGINT, T.UBIGINT)),
 }
@@ -143,12 +146,14 @@ class Lexer:
                 self._clauses.pop()
                 if self._calls.pop() == "JSON_TABLE":
                     self._defining = False
-            elif text in ("@", "->", "<<", ">>") and self.first_invalid is None:
+            elif text == "@" and self.first_invalid is None:
                 raise NotEmulated(f"the operator {text}")
             self._add(_SYMBOLS.get(text, INVALID), text, start)
         elif group == "variable":
             self._add(T.PARAMETER, "@", start)
             self._add(T.VAR, text[1:], start)
+        elif group == "arrow":
+            self._add_arrow(text, start)
         elif group == "quoted":
             self._add(T.IDENTIFIER, text[1:-1].replace("``", "`"), start)
         elif group == "string":
@@ -163,6 +168,19 @@ class Lexer:
         else:
             self._add(T.NUMBER if group == "number" else T.IDENTIFIER, text, start)
 
+    def _add_arrow(self, text: str, start: int) -> None:
+        """`column->'path'` as the calls that it stands for, since sqlglot would take it for a lambda."""
+        if self._last_type not in (T.VAR, T.IDENTIFIER):
+            self._add(INVALID, text, start)
+            return
+        first = len(self.tokens) - (3 if self.tokens[2:] and self.tokens[-2].token_type is T.DOT else 1)
+        self._add(T.COMMA, ",", start)
+        self._add(T.STRING, text.lstrip("->").strip()[1:-1], start + 1)
+        for name in ("JSON_EXTRACT", "JSON_UNQUOTE")[: 1 + text.startswith("->>")]:
+            opening = ((T.VAR, name + CALL_MARK), (T.L_PAREN, "("))
+            self.tokens[first:first] = [Token(kind, word, 1, start, start, start) for kind, word in opening]
+            self._add(T.R_PAREN, ")", start)
+
     def _add_word(self, text: str, call: str | None, start: int) -> None:
         word, last, inside = text.upper(), self._last_type, self._calls[-1]
         if not self.tokens or word == "SELECT":
@@ -175,7 +193,7 @@ class Lexer:
             self._add(_KEYWORDS.get(word, T.VAR), _SHOWN_AS.get(word, text) if last is T.SHOW else text, start)
         elif (inside == "CAST" and last is T.ALIAS) or (inside == "CONVERT" and last is T.COMMA):
             self._add(_CAST_TYPES.get(word, INVALID), text, start)
-        elif word in _NOISE or (word, last) in _TYPE_ENDINGS:
+        elif word in _NOISE or (word, last) in _NOISE_AFTER:
             pass
         elif call and ((word, last) in (("FILTER", T.R_PAREN), ("ANY", T.LIKE)) or word == "CONTAINS"):
             self._add(INVALID, text, start)
@@ -190,7 +208,7 @@ class Lexer:
         elif call and not (call != "(" and word in words.SPACE_SENSITIVE):
             self._add(T.VAR, text if word in words.SPECIAL_CALLS else text + CALL_MARK, start)
         elif call and last not in (T.INTO, T.WITH, T.RECURSIVE):
-            self._add(INVALID, text, start)
+            self._add(T.VAR if word in words.AGGREGATES else INVALID, f"{text} {CALL_MARK}", start)
         else:
             self._add(self._unreserved(word), text, start)
 
@@ -200,8 +218,6 @@ class Lexer:
             raise error(1227)
         if word == "QUALIFY":
             raise error(6037)
-        if word == "IGNORE" and last in (T.UPDATE, T.DELETE):
-            raise NotEmulated("IGNORE here")
         if word == "CASE":
             self._open_cases += 1
         elif word == "OUTER" and last not in (T.LEFT, T.RIGHT):

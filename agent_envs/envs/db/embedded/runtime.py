@@ -12,6 +12,15 @@ from agent_envs.envs.db.embedded.functions.variables import Variables
 from agent_envs.envs.db.engine import NotEmulated, Row, SqlError
 
 MAX_VALUE_BYTES = 100_000
+#: The default sql_mode, in the order in which MySQL lists it.
+MODES = (
+    "ONLY_FULL_GROUP_BY",
+    "STRICT_TRANS_TABLES",
+    "NO_ZERO_IN_DATE",
+    "NO_ZERO_DATE",
+    "ERROR_FOR_DIVISION_BY_ZERO",
+    "NO_ENGINE_SUBSTITUTION",
+)
 _INSTRUCTIONS = 1_500_000
 _INSTRUCTIONS_PER_CELL = 200
 _CHECK_EVERY = 250
@@ -31,6 +40,7 @@ class Meter:
         self.allowance = _INSTRUCTIONS
         self.stored_width = _PLAIN_WIDTH
         self.group_concat_bytes = 1024
+        self.modes: tuple[str, ...] = MODES
         self.start()
 
     def start(self, *, limited: bool = True) -> None:
@@ -38,8 +48,11 @@ class Meter:
         self.width = self.stored_width
         self.started = time.monotonic()
         self.deadline = 0.0
-        self.strict = False
+        self.strict = self.ignores_warnings = False
         self.failure: SqlError | None = None
+
+    def begin_write(self) -> None:
+        self.strict = "STRICT_TRANS_TABLES" in self.modes and not self.ignores_warnings
 
     def exhausted(self) -> bool:
         self.left -= _CHECK_EVERY * self.width / _PLAIN_WIDTH

@@ -5,14 +5,15 @@ import re
 from sqlglot import exp
 
 from agent_envs.envs.db.embedded.compiler import queries, variables
-from agent_envs.envs.db.embedded.compiler.coercion import literal_sql
+from agent_envs.envs.db.embedded.compiler.coercion import as_text, literal_sql
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Value, translate
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.parsing import Node, allow_only, syntax_error
-from agent_envs.envs.db.embedded.runtime import MAX_VALUE_BYTES, Runtime
+from agent_envs.envs.db.embedded.runtime import MAX_VALUE_BYTES, MODES, Runtime
 from agent_envs.envs.db.engine import DATABASE, NotEmulated
 
-SETS_VARIABLES = re.compile(r"(?i)\s*+SET\s*+@(?!@)")
+#: The start of a SET whose rest is parsed as a select list.
+SETTING = re.compile(r"(?i)\s*+SET\s*+(?:(?=@(?!@))|(?P<mode>(?:SESSION\s++|@@(?:SESSION\.)?)?sql_mode\s*+=))")
 _NO_EFFECT = re.compile(
     rf"""\s*+(?:START\s+TRANSACTION|(?:BEGIN|COMMIT|ROLLBACK)(?:\s+WORK)?|USE\s+`?{DATABASE}`?
     |SET\s+(?:NAMES\s+'?utf8mb4'?|(?:SESSION\s+)?(?:SQL_SAFE_UPDATES\s*=\s*0|(?:FOREIGN_KEY_CHECKS|AUTOCOMMIT)\s*=\s*[01]))
@@ -31,7 +32,8 @@ def run_unparsed(word: str, sql: str, runtime: Runtime) -> None:
             raise syntax_error(sql, sql.index(";") + 1)
         if word == "USE":
             raise error(1044, "another database")
-        raise error(1227) if word == "LOAD" else NotEmulated(f"this {word} statement")
+        needs_rights = word == "LOAD" or sql.upper().split()[:2] == ["SET", "GLOBAL"]
+        raise error(1227) if needs_rights else NotEmulated(f"this {word} statement")
 
 
 def set_variables(node: Node, scope: Scope) -> None:
@@ -41,6 +43,22 @@ def set_variables(node: Node, scope: Scope) -> None:
         raise NotEmulated("this SET statement")
     values = [variables.assign(item.this, translate(item.expression, scope), scope) for item in node.expressions]
     scope.statement.runtime.run(f"SELECT {','.join(value.sql for value in values)}")
+
+
+def set_mode(node: Node, scope: Scope) -> None:
+    """`SET sql_mode = ...`, to any of the default modes."""
+    allow_only(node, "expressions")
+    if len(node.expressions) > 1:
+        raise NotEmulated("this SET statement")
+    runtime, (item,) = scope.statement.runtime, node.expressions
+    if type(item) is exp.Column:
+        text = ",".join(MODES) if item.name.upper() == "DEFAULT" else item.name
+    else:
+        ((text,),) = runtime.run(f"SELECT {as_text(translate(item, scope), scope)}")
+    wanted = set(str(text).upper().split(",")) - {""}
+    if others := wanted.difference(MODES):
+        raise NotEmulated(f"the mode {min(others)[:64]}")
+    runtime.meter.modes = tuple(mode for mode in MODES if mode in wanted)
 
 
 def select_into(node: Node, scope: Scope) -> None:

@@ -5,7 +5,6 @@ from sqlglot import exp
 from agent_envs.envs.db.embedded.catalog import Catalog, Column
 from agent_envs.envs.db.embedded.compiler.information_schema import PRIVILEGES, SCHEMAS
 from agent_envs.envs.db.embedded.compiler.sources import table_name
-from agent_envs.envs.db.embedded.compiler.variables import SETTINGS
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.functions.patterns import like
 from agent_envs.envs.db.embedded.parsing import Node, allow_only, name_of
@@ -35,7 +34,7 @@ def describe(node: Node, catalog: Catalog) -> list[Row]:
     return [_column_row(column, False) for column in catalog.table(table_name(node.this)).columns]
 
 
-def show(node: Node, catalog: Catalog) -> list[Row]:
+def show(node: Node, catalog: Catalog, settings: dict[str, str | int]) -> list[Row]:
     allow_only(node, "this", "target", "full", "like", "db")
     what, full, pattern = node.name, bool(node.args.get("full")), node.args.get("like")
     if (database := node.args.get("db")) and database.name != DATABASE:
@@ -48,8 +47,8 @@ def show(node: Node, catalog: Catalog) -> list[Row]:
         rows = [(name, kinds[name]) if full else (name,) for name in sorted(kinds)]
     elif what == "DATABASES":
         rows = [(name,) for name in sorted(SCHEMAS)]
-    elif what == "VARIABLES" and pattern and isinstance(SETTINGS.get(pattern.name), str):
-        rows = [(pattern.name, SETTINGS[pattern.name])]
+    elif what == "VARIABLES" and pattern and isinstance(settings.get(pattern.name), str):
+        rows = [(pattern.name, settings[pattern.name])]
     elif what in ("WARNINGS", "ERRORS", "TRIGGERS"):
         rows = []
     elif what in ("COLUMNS", "CREATE TABLE", "INDEX"):

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from agent_envs.envs.db.embedded import definitions, session, show, types, words, writes
 from agent_envs.envs.db.embedded.catalog import Catalog
-from agent_envs.envs.db.embedded.compiler import calls, queries
+from agent_envs.envs.db.embedded.compiler import calls, queries, variables
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Statement
 from agent_envs.envs.db.embedded.errors import Malformed
 from agent_envs.envs.db.embedded.filesort import sort_rows
@@ -26,6 +26,7 @@ _CHANGES: dict[type, Callable[[Node, Scope], None]] = {
     exp.Drop: definitions.drop,
 }
 _FIRST_WORD = re.compile(r"\s*+([A-Za-z]*+)")
+_IGNORE = re.compile(r"(?i)\s++IGNORE\b")
 _DESCRIBES_COLUMN = re.compile(
     r"(?i)\s*+DESC(?:RIBE)?\s++(?!TABLE\b|SELECT\b)(`[^`]++`|\w++)\s++(`[^`]++`|\w++)[\s;]*+"
 )
@@ -40,9 +41,9 @@ def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
     first = _FIRST_WORD.match(sql)
     assert first is not None
     word = first[1].upper()
-    sets_variables = word == "SET" and session.SETS_VARIABLES.match(sql)
-    if sets_variables:
-        sql = "SELECT " + sql[first.end() :]
+    setter = None
+    if word == "SET" and (setting := session.SETTING.match(sql)):
+        sql, setter = "SELECT " + sql[setting.end() :], session.set_mode if setting["mode"] else session.set_variables
     elif described := _DESCRIBES_COLUMN.fullmatch(sql):
         sql = f"SHOW COLUMNS FROM {described[1]} LIKE {quote_text(described[2].strip('`'))}"
     elif word in _SYNONYMS:
@@ -51,11 +52,12 @@ def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
         session.run_unparsed(word, sql, runtime)
         return []
     runtime.meter.start()
+    runtime.meter.ignores_warnings = _IGNORE.match(sql, first.end()) is not None
     try:
         with parsed(sql) as tree:
             scope = Scope(Statement(runtime, catalog, dict(runtime.variables.held)))
             try:
-                if change := session.set_variables if sets_variables else _change(tree):
+                if change := setter or _change(tree):
                     change(tree, scope)
                     return []
                 return _read(tree, sql, scope)
@@ -85,5 +87,5 @@ def _read(tree: Node, sql: str, scope: Scope) -> list[Row]:
     if kind is exp.Describe:
         return show.describe(tree, scope.statement.catalog)
     if kind is exp.Show:
-        return show.show(tree, scope.statement.catalog)
+        return show.show(tree, scope.statement.catalog, variables.settings(scope.statement.runtime))
     raise syntax_error(sql, 0)

@@ -75,6 +75,6 @@ def present(value: Any, type_: Type) -> Any:
     """The value as a MySQL driver returns it."""
     if value is None or type_.kind == "text":
         return value
-    if type_ == FLOAT:
-        return float(f"{value:.6g}")
+    if type_.kind == "double" and type_.scale:
+        return float(f"{value:.{type_.scale}g}")
     return convert.quantize(value, type_.scale) if type_.kind == "decimal" else _PRESENTERS[type_.kind](value)

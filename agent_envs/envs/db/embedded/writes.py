@@ -80,7 +80,8 @@ def insert(node: Node, scope: Scope) -> None:
             raise error(1136, number)
     if len(set(columns)) < len(columns):
         raise error(1110, next(column.name for column in columns if columns.count(column) > 1))
-    scope.statement.runtime.meter.strict = not node.args.get("ignore")
+    if not node.args.get("ignore"):
+        scope.statement.runtime.meter.begin_write()
     if not is_values:
         insert_query(table, columns, queries.query(source, scope, nested=False), scope)
         return
@@ -154,7 +155,7 @@ def update(node: Node, scope: Scope) -> None:
     if scope.assigns and node.args.get("order"):
         raise NotEmulated("an assignment in an UPDATE with ORDER BY")
     table, runtime = _writable(target, scope), scope.statement.runtime
-    runtime.meter.strict = True
+    runtime.meter.begin_write()
     rows = runtime.run(f"{prefix}SELECT {','.join(changes.values())},{target.alias}.rowid FROM {tables}{chosen}")
     # A row that a join finds twice takes the first match.
     runtime.write([(f"UPDATE {table.stored_as} SET {'=?,'.join(changes)}=? WHERE rowid=?", rows[::-1])])
@@ -192,7 +193,7 @@ def delete(node: Node, scope: Scope) -> None:
         if name not in sources:
             raise error(1109, name)
     chosen, runtime = _chosen_rows(node, scope), scope.statement.runtime
-    runtime.meter.strict = True
+    runtime.meter.begin_write()
     changes = [
         (
             f"DELETE FROM {_writable(sources[name], scope).stored_as} WHERE rowid=?",

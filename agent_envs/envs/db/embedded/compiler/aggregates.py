@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from agent_envs.envs.db.embedded import types, words
 from agent_envs.envs.db.embedded.compiler import documents
-from agent_envs.envs.db.embedded.compiler.coercion import as_number, as_text, collated, literal_sql
+from agent_envs.envs.db.embedded.compiler.coercion import as_integer, as_number, as_text, collated, literal_sql
 from agent_envs.envs.db.embedded.compiler.operators import DIVISION_PLACES, calculate
 from agent_envs.envs.db.embedded.compiler.scope import (
     FIELDS,
@@ -61,6 +61,11 @@ def summarise(node: Node, scope: Scope, over: str) -> Value:
         return Value(f"count({distinct}{collated(value)}){over}", types.INTEGER)
     if name in ("MIN", "MAX"):
         return Value(f"{name}({collated(value)}){over}", value.type, picked=True)
+    if name.startswith("BIT_"):
+        if over:
+            raise NotEmulated(f"{name} over a window")
+        bits = scope.call(aggregates.Bits, as_integer(value, scope), f"'{name}'")
+        return Value(f"coalesce({bits},{literal_sql(str(2**64 - 1) if name == 'BIT_AND' else 0)})", types.UNSIGNED)
     number = as_number(value, scope)
     if name in words.SPREADS:
         return _spread(name, number.sql, over, scope)
@@ -80,6 +85,7 @@ def _collect(name: str, values: list[Value], over: str, scope: Scope) -> Value:
     if len(values) != (1 if name == "JSON_ARRAYAGG" else 2):
         raise Malformed(")")
     parts = documents.members(values, scope) if values[1:] else [documents.as_json(values[0], scope)]
+    scope.concatenates = True
     return Value(scope.call(aggregates.JsonCollection, *parts), types.JSON)
 
 
@@ -110,4 +116,5 @@ def _group_concat(node: Node, scope: Scope) -> Value:
         raise Malformed(separator.name)
     settings = (literal_sql(separator.this if separator else ","), int(distinct), f"'{directions}'")
     sql = scope.call(aggregates.GroupConcat, as_text(value, scope), *settings, *(key.sql for key, _ in keys))
+    scope.concatenates = True
     return Value(sql, types.TEXT)

@@ -76,6 +76,10 @@ def _function(node: Node, scope: Scope) -> Value:
         return aggregates.aggregate(node, scope)
     if name in words.WINDOW_FUNCTIONS:
         raise Malformed(name)
+    if name.endswith(" "):  # With a space before its parenthesis, SUM names a stored function.
+        if node.find(exp.Star, exp.Distinct):
+            raise Malformed(name.rstrip())
+        raise error(1630, called(node).rstrip())
     if name not in NAMES and not name.startswith(("JSON_", "ST_")):
         raise Malformed(")") if name in words.RESERVED else error(1305, called(node)[:64])
     loose = len(scope.loose)

@@ -3,10 +3,10 @@
 from sqlglot import exp
 
 from agent_envs.envs.db.embedded import types
-from agent_envs.envs.db.embedded.compiler.coercion import as_datetime, as_integer, as_number, as_text, as_time
+from agent_envs.envs.db.embedded.compiler.coercion import as_datetime, as_integer, as_number, as_text, as_time, unquoted
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Value, translate, translates
 from agent_envs.envs.db.embedded.errors import Malformed, error
-from agent_envs.envs.db.embedded.functions import convert, dates, numbers, strings
+from agent_envs.envs.db.embedded.functions import convert, dates, json_paths, numbers, strings
 from agent_envs.envs.db.embedded.parsing import Node
 from agent_envs.envs.db.engine import NotEmulated
 
@@ -23,10 +23,14 @@ def type_sizes(data_type: Node) -> list[int]:
 
 
 def as_decimal(value: Value, precision: int, scale: int, scope: Scope) -> Value:
-    if not scale <= precision <= _MAX_PRECISION or scale > types.MAX_SCALE:
+    if scale > precision:
+        raise error(1427)
+    if precision > _MAX_PRECISION or scale > types.MAX_SCALE:
         raise NotEmulated(f"DECIMAL({precision}, {scale})")
     if value.type.kind in types.STRINGS:
-        return Value(scope.call(convert.text_to_decimal, value.sql, precision, scale), types.decimal(scale))
+        return Value(
+            scope.call(convert.text_to_decimal, unquoted(value, scope).sql, precision, scale), types.decimal(scale)
+        )
     return Value(scope.call(convert.to_decimal, as_number(value, scope).sql, precision, scale), types.decimal(scale))
 
 
@@ -60,6 +64,8 @@ def _cast(node: Node, scope: Scope) -> Value:
         case "TIME":
             scale = min(sizes[0], 6) if sizes else 0
             return Value(scope.call(numbers.round_exact, as_time(value, scope), scale, 0), types.Type("time", scale))
+        case "JSON":
+            return Value(scope.call(json_paths.to_json, as_text(value, scope)), types.JSON)
         case "YEAR":
             if value.type.kind in types.DATES:
                 return Value(scope.call(dates.year, value.sql), types.INTEGER)

@@ -9,7 +9,7 @@ from sqlglot import exp
 from agent_envs.envs.db.embedded import types
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Value, translates
 from agent_envs.envs.db.embedded.errors import Warned, error
-from agent_envs.envs.db.embedded.functions import convert, dates
+from agent_envs.envs.db.embedded.functions import convert, dates, json_paths
 from agent_envs.envs.db.embedded.parsing import Node
 from agent_envs.envs.db.engine import NotEmulated
 
@@ -77,11 +77,17 @@ def _hex_number(value: Value) -> Value | None:
     return constant(convert.storable(int.from_bytes(value.literal.encode()[-8:])), types.UNSIGNED)
 
 
+def unquoted(value: Value, scope: Scope) -> Value:
+    """A JSON string as its text, for conversions and comparisons."""
+    return Value(scope.call(json_paths.json_unquote, value.sql), types.TEXT) if value.type.json else value
+
+
 def as_number(value: Value, scope: Scope) -> Value:
     kind = value.type.kind
     if number := _hex_number(value):
         return number
     if kind in types.STRINGS:
+        value = unquoted(value, scope)
         function = convert.leading_double if value.column or value.picked else convert.text_to_double
         return Value(scope.call(function, value.sql), types.DOUBLE)
     if kind in types.DATES or kind == "time":
@@ -91,7 +97,7 @@ def as_number(value: Value, scope: Scope) -> Value:
 
 def as_integer(value: Value, scope: Scope, unsigned: bool = False) -> str:
     if value.type.kind in types.STRINGS and not _hex_number(value):
-        return scope.call(convert.text_to_integer, value.sql, int(unsigned))
+        return scope.call(convert.text_to_integer, unquoted(value, scope).sql, int(unsigned))
     number = as_number(value, scope)
     if number.type.kind == "integer":
         if number.type.unsigned == unsigned:
@@ -149,8 +155,8 @@ def comparable(values: Sequence[Value], scope: Scope) -> list[str]:
     scope.statement.spend(len(values[0].sql))  # CASE and IN repeat their subject for each item.
     kinds = {value.type.kind for value in values} - {"null"}
     if kinds <= types.STRINGS:
-        collation = "binary" if any(value.type.exact for value in values) else "mysql"
-        return [f"{value.sql} COLLATE {collation}" for value in values]
+        collation = "binary" if any(value.type.exact or value.type.json for value in values) else "mysql"
+        return [f"{unquoted(value, scope).sql} COLLATE {collation}" for value in values]
     if kinds & types.DATES and kinds <= types.DATES | types.STRINGS:
         for value in values:
             _check_date_literal(value, "DATE" if "date" in kinds else "DATETIME")

@@ -19,11 +19,18 @@ from agent_envs.envs.db.embedded.compiler.coercion import (
 )
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Value, translate, translates
 from agent_envs.envs.db.embedded.errors import Malformed, error
-from agent_envs.envs.db.embedded.functions import dates, numbers, patterns
+from agent_envs.envs.db.embedded.functions import dates, encodings, numbers, patterns
 from agent_envs.envs.db.embedded.parsing import Node
 from agent_envs.envs.db.engine import NotEmulated
 
 _ARITHMETIC = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%", exp.IntDiv: "DIV"}
+_BITWISE = {
+    exp.BitwiseAnd: "&",
+    exp.BitwiseOr: "|",
+    exp.BitwiseXor: "^",
+    exp.BitwiseLeftShift: "<<",
+    exp.BitwiseRightShift: ">>",
+}
 DIVISION_PLACES = 4
 # MySQL computes decimals in words of nine digits.
 _WORD = 9
@@ -92,10 +99,17 @@ def _negative(node: Node, scope: Scope) -> Value:
     return Value(f"(-{value.sql})", type_)
 
 
-@translates(exp.BitwiseAnd, exp.BitwiseOr)
+@translates(*_BITWISE)
 def _bitwise(node: Node, scope: Scope) -> Value:
     operands = (as_integer(translate(side, scope), scope) for side in (node.this, node.expression))
-    return truth(("&" if type(node) is exp.BitwiseAnd else "|").join(operands))
+    return Value(scope.call(encodings.bitwise, f"'{_BITWISE[type(node)]}'", *operands), types.UNSIGNED)
+
+
+@translates(exp.BitwiseNot)
+def _inverted(node: Node, scope: Scope) -> Value:
+    return Value(
+        scope.call(encodings.bitwise, "'^'", as_integer(translate(node.this, scope), scope), -1), types.UNSIGNED
+    )
 
 
 def compare(symbol: str, left: Sequence[Value], right: Sequence[Value], scope: Scope) -> str:

@@ -4,6 +4,7 @@ from sqlglot import exp
 
 from agent_envs.envs.db.embedded import types
 from agent_envs.envs.db.embedded.compiler import clauses, selects
+from agent_envs.envs.db.embedded.compiler.coercion import as_text, literal_sql
 from agent_envs.envs.db.embedded.compiler.scope import (
     Output,
     Query,
@@ -72,6 +73,19 @@ def _deeper(depth: int) -> int:
     return depth + 1
 
 
+def _within(text: str, size: int, column: str) -> str:
+    if len(text.rstrip(" ")) > size:
+        raise error(1406, column)
+    return text
+
+
+def _fitted(value: Value, first: Node, name: str, scope: Scope) -> Value:
+    """A column that starts as a quoted text is no wider than that text."""
+    if not first.unalias().is_string:
+        return value
+    return Value(scope.call(_within, as_text(value, scope), len(first.unalias().name), literal_sql(name)), types.TEXT)
+
+
 def _recursive(cte: Node, stored_as: str, scope: Scope) -> Query:
     """The columns take their types from the first part alone."""
     body, alias = cte.this, cte.args["alias"]
@@ -80,8 +94,13 @@ def _recursive(cte: Node, stored_as: str, scope: Scope) -> Query:
     step_scope = scope.sibling()
     if type(step := body.expression.unnest()) is not exp.Select:
         raise Malformed(step.name)
-    rest = selects.read_body(step, step_scope, derived_table).sql
-    columns = clauses.select_list([output.value for output in step_scope.outputs], scope, anchor.types)
+    rest, _, aggregated = selects.read_body(step, step_scope, derived_table)
+    if aggregated or any(output.windowed for output in step_scope.outputs):
+        raise error(3575, name_of(alias.this))
+    values = [output.value for output in step_scope.outputs]
+    if len(values) == len(body.this.expressions) == len(anchor.names):
+        values = [_fitted(*column, scope) for column in zip(values, body.this.expressions, anchor.names, strict=True)]
+    columns = clauses.select_list(values, scope, anchor.types)
     union, depth = "UNION", "0"
     if not body.args.get("distinct"):  # Under DISTINCT a depth would make equal rows differ.
         earlier = next((source.alias for source in step_scope.sources if source.origin == stored_as), "")

@@ -116,8 +116,12 @@ class Scope:
         #: The keys that are NULL at this level of a ROLLUP.
         self.rolled_up: Collection[str] = ()
         self.windows: dict[str, Node] = {}
+        #: The keys of the first window that sorts, and whether each descends.
+        self.window_keys: list[tuple[Value, bool]] = []
         self.loose: list[Value] = []
         self.aggregated = self.windowed = self.in_aggregate = self.in_window = self.assigns = False
+        #: Whether an aggregate shows the order of its rows.
+        self.concatenates = False
 
     def sibling(self) -> Scope:
         """An empty scope at the same place."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from agent_envs.envs.db.embedded import types
-from agent_envs.envs.db.embedded.compiler import clauses, grouping, variables
+from agent_envs.envs.db.embedded.compiler import clauses, grouping, ties, variables
 from agent_envs.envs.db.embedded.compiler.coercion import NULL, constant
 from agent_envs.envs.db.embedded.compiler.operators import condition
 from agent_envs.envs.db.embedded.compiler.scope import FIELDS, GROUP, HAVING, Query, Scope, Value
@@ -33,14 +33,14 @@ class Body(NamedTuple):
 def read_body(node: Node, scope: Scope, derive: Derive, kept: Sequence[Value] | None = None) -> Body:
     """`kept` are the keys to group by, for one level of a ROLLUP."""
     allow_only(node, *_PARTS, "order", "limit", "offset", "locks")
-    parts, sql = node.args, ""
-    group = parts.get("group")
+    parts, tables = node.args, ""
+    group, checked = parts.get("group"), "ONLY_FULL_GROUP_BY" in scope.statement.runtime.meter.modes
     if (source := parts.get("from_")) and source.this.name.upper() != "DUAL":
-        sql = " FROM " + FromClause(scope, derive, bool(group)).read(source.this, parts.get("joins") or ())
+        tables = FromClause(scope, derive, bool(group) or not checked).read(source.this, parts.get("joins") or ())
     scope.windows = {name_of(window.this).lower(): window for window in parts.get("windows") or ()}
     scope.clause = FIELDS
     scope.outputs = clauses.read_outputs(parts["expressions"], scope)
-    sql += clauses.where_clause(node, scope)
+    sql = where = clauses.where_clause(node, scope)
     if group:
         allow_only(group, "expressions", "rollup")
         scope.clause = GROUP
@@ -54,15 +54,22 @@ def read_body(node: Node, scope: Scope, derive: Derive, kept: Sequence[Value] | 
         aggregated |= scope.aggregated
         sql += f" {'HAVING' if aggregated else 'AND' if parts.get('where') else 'WHERE'} {test}"
     order = clauses.order_items(node, scope)
-    if aggregated and kept is None:
+    if aggregated and not checked and tables:
+        # SQLite takes ungrouped columns from the row of the last min(), and MySQL from the first row.
+        sql += f" {'AND' if having else 'HAVING'} coalesce(min({scope.sources[0].alias}.rowid+0),1)"
+    elif aggregated and kept is None:
         grouping.check_grouped(scope, order)
     elif not aggregated and (number := next((n for n, item in enumerate(order, 1) if item.aggregated), 0)):
         raise error(3029, number)
     if aggregated and not group:
         order = []
-    if parts.get("distinct"):
+    if parts.get("distinct") and checked:
         grouping.check_distinct_order(scope, order)
-    return Body(sql, [item.value for item in order], aggregated)
+    if scope.window_keys and not aggregated:
+        tables = ties.presorted(tables, where, scope.window_keys, scope)
+    elif scope.groups and scope.concatenates:
+        tables = ties.presorted(tables, where, [(key, False) for key in scope.groups], scope)
+    return Body(f" FROM {tables}{sql}" if tables else sql, [item.value for item in order], aggregated)
 
 
 def select(node: Node, scope: Scope, derive: Derive, *, outermost: bool) -> Query:

@@ -4,8 +4,17 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from agent_envs.envs.db.embedded.functions import date_formats, dates, documents, numbers, patterns, strings
-from agent_envs.envs.db.embedded.types import BINARY, DATE, DATETIME, DOUBLE, INTEGER, TEXT, TIME, Type
+from agent_envs.envs.db.embedded.functions import (
+    date_formats,
+    dates,
+    documents,
+    encodings,
+    json_paths,
+    numbers,
+    patterns,
+    strings,
+)
+from agent_envs.envs.db.embedded.types import BINARY, DATE, DATETIME, DOUBLE, INTEGER, JSON, TEXT, TIME, Type
 
 
 class Signature(NamedTuple):
@@ -55,13 +64,26 @@ _ROWS: list[tuple[str, Callable[..., Any], str, Type]] = [
     ("REGEXP_LIKE", patterns.regexp_like, "=ss|s", INTEGER),
     ("REGEXP_REPLACE", patterns.regexp_replace, "=sss|iis", TEXT),
     ("REGEXP_SUBSTR", patterns.regexp_substr, "=ss|iis", TEXT),
-    ("JSON_LENGTH", documents.json_length, "s", INTEGER),
+    ("BIN", encodings.in_binary, "s", TEXT),
+    ("BIT_COUNT", encodings.bit_count, "i", INTEGER),
+    ("BIT_LENGTH", encodings.bit_length, "s", INTEGER),
+    ("CONV", encodings.change_base, "sii", TEXT),
+    ("CRC32", encodings.crc32, "s", INTEGER),
+    ("OCT", encodings.in_octal, "s", TEXT),
+    ("SHA SHA1", encodings.sha1, "s", TEXT),
+    ("SHA2", encodings.sha2, "si", TEXT),
+    ("TO_BASE64", encodings.to_base64, "s", TEXT),
+    ("JSON_EXTRACT", json_paths.json_extract, "ss+", JSON),
+    ("JSON_KEYS", json_paths.json_keys, "s|s", JSON),
+    ("JSON_LENGTH", json_paths.json_length, "s|s", INTEGER),
+    ("JSON_TYPE", json_paths.json_type, "s", TEXT),
+    ("JSON_UNQUOTE", json_paths.json_unquote, "s", Type("text", exact=True)),
     ("JSON_QUOTE", documents.json_quote, "s", TEXT),
     ("JSON_VALID", documents.json_valid, "s", INTEGER),
     ("FORMAT", numbers.with_commas, "ni", TEXT),
     ("LN", numbers.logarithm, "n", DOUBLE),
     ("LOG", numbers.logarithm, "n|n", DOUBLE),
-    ("PI", numbers.pi, "", DOUBLE),
+    ("PI", numbers.pi, "", Type("double", scale=7)),
     ("POW POWER", numbers.power, "nn", DOUBLE),
     ("SIGN", numbers.sign, "n", INTEGER),
     ("ATAN2", math.atan2, "nn", DOUBLE),

@@ -142,7 +142,10 @@ def _time(name: str, values: list[Value], scope: Scope) -> Value:
 def _unix_timestamp(name: str, values: list[Value], scope: Scope) -> Value:
     moment = as_datetime(values[0], scope) if values else scope.call(dates.now)
     from_text = bool(values) and values[0].type.kind == "text" and values[0].literal is None
-    return Value(scope.call(dates.unix_time, moment), types.decimal(6) if from_text else types.INTEGER)
+    sql = scope.call(dates.unix_time, moment)
+    if from_text:  # Text that is no date gives 0.
+        return Value(f"coalesce({sql},0*length({values[0].sql}))", types.decimal(6))
+    return Value(sql, types.INTEGER)
 
 
 @_special("RAND", 0, 1)

@@ -7,13 +7,12 @@ from agent_envs.envs.db.embedded.compiler import clauses
 from agent_envs.envs.db.embedded.compiler.coercion import as_text, constant, literal_rows, literal_sql
 from agent_envs.envs.db.embedded.compiler.scope import FIELDS, Scope, Value, translate, translates
 from agent_envs.envs.db.embedded.parsing import Node
+from agent_envs.envs.db.embedded.runtime import Runtime
 from agent_envs.envs.db.engine import COLLATION, NotEmulated
 
 VERSION = "8.4.0"
-SETTINGS: dict[str, str | int] = {
+_SETTINGS: dict[str, str | int] = {
     "version": VERSION,
-    "sql_mode": "ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,"
-    "NO_ENGINE_SUBSTITUTION",
     "autocommit": 1,
     "sql_safe_updates": 0,
     "lower_case_table_names": 0,
@@ -23,11 +22,16 @@ SETTINGS: dict[str, str | int] = {
 _ASSIGNMENT = "my_assign("
 
 
+def settings(runtime: Runtime) -> dict[str, str | int]:
+    meter = runtime.meter
+    return _SETTINGS | {"sql_mode": ",".join(meter.modes), "group_concat_max_len": meter.group_concat_bytes}
+
+
 @translates(exp.Parameter)
 def _variable(node: Node, scope: Scope) -> Value:
     name = node.name.lower()
     if name.startswith("@"):
-        setting = SETTINGS.get(name[1:].removeprefix("session."))
+        setting = settings(scope.statement.runtime).get(name[1:].removeprefix("session."))
         if setting is None:
             raise NotEmulated(f"the setting @{name[:64]}")
         return constant(setting, types.TEXT if isinstance(setting, str) else types.INTEGER)

@@ -5,8 +5,10 @@ from sqlglot import exp
 from agent_envs.envs.db.embedded import types, words
 from agent_envs.envs.db.embedded.compiler import aggregates
 from agent_envs.envs.db.embedded.compiler.coercion import NULL, as_type, collated
+from agent_envs.envs.db.embedded.compiler.operators import time_unit
 from agent_envs.envs.db.embedded.compiler.scope import FIELDS, ORDER, Scope, Value, translate, translates
 from agent_envs.envs.db.embedded.errors import Malformed, error
+from agent_envs.envs.db.embedded.functions.dates import SECONDS_IN
 from agent_envs.envs.db.embedded.parsing import Node, function_name, name_of
 from agent_envs.envs.db.engine import NotEmulated
 
@@ -66,16 +68,22 @@ def _parts(node: Node, scope: Scope) -> dict[str, Node]:
 
 def _definition(node: Node, scope: Scope) -> str:
     parts, clauses = _parts(node, scope), []
-    if "partition_by" in parts:
-        clauses.append("PARTITION BY " + ",".join(collated(translate(key, scope)) for key in parts["partition_by"]))
+    if partition := [translate(key, scope) for key in parts.get("partition_by", ())]:
+        clauses.append("PARTITION BY " + ",".join(map(collated, partition)))
     order = parts["order"].expressions if "order" in parts else []
     if any(key.is_int for key in (*parts.get("partition_by", ()), *(item.this for item in order))):
         raise error(3592)
     keys = [translate(item.this, scope) for item in order]
-    if keys:
-        terms = (collated(key) + " DESC" * bool(item.args.get("desc")) for key, item in zip(keys, order, strict=True))
-        clauses.append("ORDER BY " + ",".join(terms))
-    if frame := parts.get("spec"):
+    frame = parts.get("spec")
+    if frame and exp.Interval in (type(frame.args.get("start")), type(frame.args.get("end"))):
+        if len(keys) != 1 or keys[0].type.kind not in types.DATES:
+            raise error(3587)
+        keys = [Value(f"CAST(strftime('%s',{keys[0].sql}) AS INTEGER)", types.INTEGER)]
+    sorting = [(key, bool(item.args.get("desc"))) for key, item in zip(keys, order, strict=True)]
+    scope.window_keys = scope.window_keys or [*((key, False) for key in partition), *sorting]
+    if sorting:
+        clauses.append("ORDER BY " + ",".join(collated(key) + " DESC" * down for key, down in sorting))
+    if frame:
         kind, start, end = frame.text("kind").upper(), _bound(frame, "start"), _bound(frame, "end")
         if kind not in ("ROWS", "RANGE"):
             raise Malformed(kind)
@@ -94,6 +102,10 @@ def _bound(frame: Node, which: str) -> str:
         raise Malformed(side)
     if bound == "UNBOUNDED":
         return f"UNBOUNDED {side}"
+    if type(bound) is exp.Interval and (unit := time_unit(bound.args.get("unit"))) in SECONDS_IN:
+        amount = bound.this.name
+        if amount.isascii() and amount.isdigit() and len(amount) < 10:
+            return f"{int(amount) * SECONDS_IN[unit]} {side}"
     if type(bound) is not exp.Literal or bound.is_string:
         raise NotEmulated("this window frame")
     return f"{bound.this} {side}"

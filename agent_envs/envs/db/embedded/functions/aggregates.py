@@ -4,7 +4,7 @@ from typing import Any
 
 from agent_envs.envs.db.embedded.collation import sort_key, value_key
 from agent_envs.envs.db.embedded.errors import error
-from agent_envs.envs.db.embedded.functions import documents
+from agent_envs.envs.db.embedded.functions import documents, encodings
 from agent_envs.envs.db.embedded.runtime import MAX_VALUE_BYTES, Meter
 
 
@@ -41,6 +41,22 @@ class Variance:
 
     def finalize(self) -> float | None:
         return self.squares / (self.count - self.sample) if self.count > self.sample else None
+
+
+class Bits:
+    """BIT_AND, BIT_OR or BIT_XOR."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.bits: int | str | None = None
+
+    def step(self, value: int | None, name: str) -> None:
+        if value is not None:
+            symbol = {"BIT_AND": "&", "BIT_OR": "|", "BIT_XOR": "^"}[name]
+            before = -(symbol == "&") if self.bits is None else int(self.bits)
+            self.bits = encodings.bitwise(symbol, before, int(value))
+
+    def finalize(self) -> int | str | None:
+        return self.bits
 
 
 class JsonCollection:

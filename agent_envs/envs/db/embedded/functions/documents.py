@@ -20,39 +20,38 @@ def json_array(*documents: str) -> str:
     return f"[{', '.join(documents)}]"
 
 
+def ordered_keys(members: dict[str, Any]) -> list[str]:
+    """MySQL puts short keys first."""
+    return sorted(members, key=lambda key: (len(key.encode()), key.encode()))
+
+
 @takes_null
 def json_object(*parts: Any) -> str:
-    """Keys alternate with documents. MySQL puts short keys first, and keeps the last value of each."""
+    """Keys alternate with documents. The last value of each key is kept."""
     members = dict(zip(parts[::2], parts[1::2], strict=True))
     if None in members:
         raise error(3158)
-    keys = sorted(members, key=lambda key: (len(key.encode()), key.encode()))
-    return "{" + ", ".join(f"{json_quote(key)}: {members[key]}" for key in keys) + "}"
+    return "{" + ", ".join(f"{json_quote(key)}: {members[key]}" for key in ordered_keys(members)) + "}"
 
 
-def _parsed(text: str, function: str) -> Any:
+def parsed(text: str, function: str, number: type | None = None) -> Any:
     try:
-        return json.loads(text, parse_int=str, parse_float=str)
+        return json.loads(text, parse_int=number, parse_float=number)
     except (ValueError, RecursionError):
         raise error(3141, function) from None
 
 
 def json_valid(text: str) -> bool:
     try:
-        _parsed(text, "json_valid")
+        parsed(text, "json_valid")
     except SqlError:
         return False
     return True
 
 
-def json_length(text: str) -> int:
-    document = _parsed(text, "json_length")
-    return len(document) if isinstance(document, list | dict) else 1
-
-
 def json_elements(text: str) -> str:
     """The rows of JSON_TABLE, as an array of strings for SQLite's json_each."""
-    document = _parsed(text, "json_table")
+    document = parsed(text, "json_table", str)
     items = document if isinstance(document, list) else []
     if not all(item is None or isinstance(item, str) for item in items):
         raise NotEmulated("JSON_TABLE over other values than text and numbers")

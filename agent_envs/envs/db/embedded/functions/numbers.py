@@ -105,7 +105,7 @@ def logarithm(first: float, second: float | None = None) -> float:
 
 
 def pi() -> float:
-    return 3.141593
+    return math.pi
 
 
 def with_commas(number: Number, places: int) -> str:
