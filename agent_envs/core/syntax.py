@@ -52,14 +52,17 @@ class Command(Syntax):
         if not arguments:
             return f"{self.label}: {self.keyword}"
         greedy = self.greedy % len(arguments)
-        inner = ", ".join(self._quote(value, index == greedy) for index, value in enumerate(arguments.values()))
+        # Beside other arguments, a bracket or a quotation mark could pair with one of theirs.
+        risky = '()[]"' if len(arguments) > 1 else ""
+        values = enumerate(arguments.values())
+        inner = ", ".join(self._quote(value, risky if index == greedy else f",{risky}") for index, value in values)
         return f"{self.label}: {self.keyword}{self.brackets[0]}{inner}{self.brackets[1]}"
 
-    def _quote(self, value: Any, may_hold_commas: bool) -> str:
+    def _quote(self, value: Any, risky: str) -> str:
         text = as_text(value)
         plain = (
             not _NEEDS_QUOTES.search(text)
-            and (may_hold_commas or "," not in text)
+            and not any(character in text for character in risky)
             and _bracketed(self.brackets[0] + text + self.brackets[1]) == text
         )
         return text if plain else json.dumps(text, ensure_ascii=False)
