@@ -575,3 +575,523 @@ DESCRIBE `Grand Prix Racing Results`
 INSERT INTO {t} (No, Driver, Entrant, Constructor, Chassis, Engine) VALUES (68, 'Jean D''Arc', 'Private entry', 'Bugatti', 'Bugatti T35', '2.0 L8')
 INSERT INTO {t} (No, Driver) VALUES (68, 'A', 'B')
 DELETE FROM {t} WHERE No IN (SELECT No FROM {t} WHERE Entrant = 'Private entry')
+-- std-2
+SELECT Nation FROM {t} WHERE Nation NOT LIKE 'Total%' ORDER BY CAST(Gold AS UNSIGNED) DESC, CAST(Silver AS UNSIGNED) DESC, Nation LIMIT 3
+SELECT SUBSTRING_INDEX(Nation, CHAR(160), 1) FROM {t} LIMIT 3
+SELECT REPLACE(Nation, CHAR(194,160 USING utf8mb4), ' ') FROM {t} LIMIT 3
+SELECT REPLACE(Nation, UNHEX('C2A0'), ' ') FROM {t} LIMIT 3
+SELECT HEX(Nation), LENGTH(Nation), CHAR_LENGTH(Nation) FROM {t} LIMIT 2
+SELECT Rank, Nation FROM {t}
+SELECT `Rank`, COUNT(*) c FROM {t} GROUP BY 1 HAVING c > 1 ORDER BY 1
+SELECT Nation, Gold / Total, ROUND(100 * Gold / Total, 1) FROM {t} LIMIT 5
+SELECT Nation, CAST(Silver AS UNSIGNED) - CAST(Gold AS UNSIGNED) FROM {t}
+SELECT AVG(CAST(Gold AS SIGNED)), SUM(CAST(Gold AS SIGNED)) / COUNT(*), AVG(Gold), SUM(Gold) FROM {t}
+SELECT REGEXP_SUBSTR(Nation, '(?<=\\()[A-Z]{3}(?=\\))') FROM {t} LIMIT 5
+SELECT Nation, DENSE_RANK() OVER (ORDER BY Total + 0 DESC) AS rank FROM {t}
+SELECT Nation, ROW_NUMBER() OVER (ORDER BY Total + 0 DESC) rn FROM {t} ORDER BY rn LIMIT 12
+SELECT Gold, GROUP_CONCAT(LEFT(Nation, 3)) FROM {t} GROUP BY Gold
+SELECT STDDEV(Gold), VARIANCE(Gold), STDDEV_SAMP(CAST(Gold AS SIGNED)), VAR_SAMP(Total) FROM {t}
+SELECT COALESCE(Gold, 'all'), SUM(Total), GROUPING(Gold) FROM {t} GROUP BY Gold WITH ROLLUP
+UPDATE {t} SET Gold = Gold + 1, Total = Gold + Silver + Bronze WHERE Nation LIKE 'Brazil%'
+INSERT INTO {t} SELECT 'Sum', 'All', SUM(Gold), SUM(Silver), SUM(Bronze), AVG(Total) FROM {t}
+-- std-10
+SELECT Team FROM {t} ORDER BY STR_TO_DATE(`Date of vacancy`, '%e %M %Y') DESC, Team LIMIT 1
+SELECT AVG(DATEDIFF(STR_TO_DATE(`Date of appointment`, '%d %M %Y'), STR_TO_DATE(`Date of vacancy`, '%d %M %Y'))) FROM {t}
+SELECT MONTHNAME(STR_TO_DATE(`Date of vacancy`, '%d %M %Y')) m, COUNT(*) FROM {t} GROUP BY m ORDER BY 2 DESC, 1
+SELECT DATE_FORMAT(STR_TO_DATE(`Date of vacancy`, '%d %M %Y'), '%a %D %b %y, day %j, week %v') FROM {t} LIMIT 4
+SELECT COUNT(*) FROM {t} WHERE STR_TO_DATE(`Date of vacancy`, '%d %M %Y') BETWEEN '2007-10-01' AND '2007-12-31'
+SELECT COUNT(*) FROM {t} WHERE STR_TO_DATE(`Date of vacancy`, '%d %M %Y') > '1 October 2007'
+SELECT YEAR(`Date of vacancy`), DATE(`Date of vacancy`) FROM {t} LIMIT 2
+SELECT `Replaced by` FROM {t} WHERE `Outgoing manager` = 'jose mourinho'
+SELECT `Replaced by` FROM {t} WHERE `Outgoing manager` = 'jose mourinho' COLLATE utf8mb4_bin
+SELECT Team FROM {t} WHERE `Replaced by` REGEXP 'goran'
+SELECT Team, TIMESTAMPDIFF(WEEK, STR_TO_DATE(`Date of vacancy`, '%d %M %Y'), '2008-06-30') FROM {t} LIMIT 4
+SELECT MAX(STR_TO_DATE(`Date of vacancy`, '%d %M %Y')) - MIN(STR_TO_DATE(`Date of vacancy`, '%d %M %Y')) FROM {t}
+SELECT Team, COUNT(*) OVER (ORDER BY STR_TO_DATE(`Date of vacancy`, '%d %M %Y') RANGE BETWEEN INTERVAL 30 DAY PRECEDING AND CURRENT ROW) FROM {t}
+SELECT a.Team, b.Team FROM {t} a JOIN {t} b ON a.`Outgoing manager` = b.`Replaced by`
+SELECT `Outgoing manager` FROM {t} INTERSECT SELECT `Replaced by` FROM {t}
+SELECT Outgoing manager FROM {t}
+UPDATE {t} SET `Date of vacancy` = STR_TO_DATE(`Date of vacancy`, '%d %M %Y') + INTERVAL 1 MONTH WHERE Team = 'Chelsea'
+UPDATE {t} SET Team = 'x' WHERE `Position in table` = 5
+-- std-18
+SELECT Team, PCT + 0, CAST(PCT AS DECIMAL(4,3)), CAST(PCT AS DECIMAL) FROM {t} LIMIT 4
+SELECT Team, PF - PA AS diff FROM {t} ORDER BY ABS(diff) DESC, Team LIMIT 3
+SELECT Team, CAST(W AS SIGNED) / NULLIF(CAST(L AS SIGNED), 0) FROM {t} LIMIT 8
+SELECT FORMAT(SUM(PF), 0), FORMAT(AVG(PF), 2), TRUNCATE(AVG(PF), 1), CEIL(AVG(PF)), FLOOR(AVG(CAST(PF AS SIGNED))) FROM {t}
+SELECT CONCAT(ROUND(W / (W + L) * 100, 2), '%') FROM {t} LIMIT 6
+SELECT CONCAT(CAST(W AS SIGNED) * 100 / CAST(Num AS SIGNED), '%') FROM {t} LIMIT 6
+SELECT Team, NTILE(4) OVER (ORDER BY PF + 0), PERCENT_RANK() OVER (ORDER BY PF + 0), CUME_DIST() OVER (ORDER BY PF + 0) FROM {t} ORDER BY Team LIMIT 4
+SELECT AVG(x) FROM (SELECT CAST(PF AS SIGNED) x, ROW_NUMBER() OVER (ORDER BY PF + 0) r, COUNT(*) OVER () n FROM {t}) s WHERE r IN (FLOOR((n + 1) / 2), CEIL((n + 1) / 2))
+SELECT MEDIAN(PF) FROM {t}
+SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY PF) FROM {t}
+SELECT Team FROM {t} WHERE PF + 0 >= ALL (SELECT PF + 0 FROM {t})
+SELECT Team FROM {t} WHERE (W, L) IN (SELECT L, W FROM {t}) ORDER BY 1
+SELECT Team FROM {t} WHERE PF = MAX(PF)
+SELECT Team, MAX(PF) FROM {t}
+SELECT Home Win Pct. FROM {t}
+SELECT GREATEST(PF, PA), LEAST(W, L, 3), GREATEST(W + 0, L + 0), PF DIV 7, PF % 7, MOD(CAST(PF AS SIGNED), 7) FROM {t} LIMIT 4
+SELECT SUM(W > L), AVG(W + 0 > L + 0), SUM(IF(W = L, 1, 0)) * 1.0 / COUNT(*) FROM {t}
+SELECT EXP(AVG(LN(NULLIF(PF, 0)))), SQRT(SUM(POW(PF, 2))), LOG10(MAX(PF + 0)), LOG(2, 8) FROM {t}
+-- std-32
+SELECT `Episode #`, STR_TO_DATE(`US air date`, '%W, %M %e, %Y') FROM {t} LIMIT 4
+SELECT ROUND(AVG(CAST(`Viewers (millions)` AS DECIMAL(5,2))), 3), AVG(CAST(Rating AS DECIMAL(3,1))), SUM(CAST(Rating AS FLOAT)) FROM {t}
+SELECT `Viewers (millions)` - LAG(`Viewers (millions)`) OVER (ORDER BY `Episode #` + 0) FROM {t} LIMIT 5
+SELECT AVG(CAST(Rating AS DECIMAL(4,1))) OVER (ORDER BY `Episode #` + 0 ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING) FROM {t} LIMIT 6
+SELECT LAST_VALUE(Rating) OVER w, NTH_VALUE(Rating, 2) OVER w FROM {t} WINDOW w AS (ORDER BY `Episode #` + 0 ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) LIMIT 2
+SELECT LEAD(CAST(Share AS SIGNED), 2, 0) OVER (ORDER BY `Episode #` + 0), LAG(Share, 1, 0) OVER (ORDER BY `Episode #` + 0) FROM {t} LIMIT 4
+SELECT SUBSTRING_INDEX(`Rating/Share (18–49)`, '/', 1) * 2 FROM {t} LIMIT 4
+SELECT `Rating/Share (18-49)` FROM {t}
+SELECT Episode # FROM {t}
+SELECT * FROM {t} WHERE ROW_NUMBER() OVER () = 2
+SELECT Rating FROM {t} QUALIFY RANK() OVER (ORDER BY Rating) = 1
+SELECT COUNT(DISTINCT Share) OVER () FROM {t}
+SELECT Share, SUM(COUNT(*)) OVER (ORDER BY Share), COUNT(*) / SUM(COUNT(*)) OVER () FROM {t} GROUP BY Share ORDER BY Share
+SELECT LAG(Rating) IGNORE NULLS OVER (ORDER BY Share) FROM {t}
+SELECT SUM(Rating) OVER (ORDER BY Share RANGE BETWEEN 1 PRECEDING AND CURRENT ROW) FROM {t}
+SELECT COUNT(*) OVER (ORDER BY Share + 0 RANGE BETWEEN 1 PRECEDING AND 1 FOLLOWING) FROM {t}
+SELECT GROUP_CONCAT(Rating) OVER (PARTITION BY Share) FROM {t}
+-- std-41
+SELECT Title FROM {t} WHERE `US Billboard` REGEXP '^[0-9]+$' AND CAST(`US Billboard` AS UNSIGNED) <= 10 ORDER BY Title
+SELECT TRIM(BOTH ' ' FROM TRIM(BOTH '"' FROM Title)) FROM {t} LIMIT 4
+SELECT COUNT(*) FROM {t} WHERE `US AC` IN ('–', '-', '—', '')
+SELECT COUNT(*) FROM {t} WHERE `US AC` = 0
+SELECT Year FROM {t} WHERE Title LIKE "%Don't%"
+SELECT Year FROM {t} WHERE Title = 'Don't'
+SELECT Year, GROUP_CONCAT(DISTINCT `US AC` ORDER BY `US AC` + 0 DESC, `US AC` SEPARATOR ' | ') FROM {t} GROUP BY Year
+SELECT MIN(NULLIF(`US AC`, '–') + 0), MAX(`US AC`), MIN(`US AC`), COUNT(NULLIF(`US AC`, '–')) FROM {t}
+SELECT STRING_AGG(Title, ', ') FROM {t}
+SELECT QUOTE(Title), ASCII(`US AC`), ORD(`US AC`) FROM {t} LIMIT 2
+DELETE FROM {t} WHERE CAST(`US AC` AS UNSIGNED) > 20
+UPDATE {t} SET `US AC` = NULL WHERE `US AC` NOT REGEXP '[0-9]'
+-- std-50
+WITH RECURSIVE s AS (SELECT TRIM(SUBSTRING_INDEX(Platform, ',', 1)) p, IF(LOCATE(',', Platform), SUBSTRING(Platform, LOCATE(',', Platform) + 1), NULL) r FROM {t} UNION ALL SELECT TRIM(SUBSTRING_INDEX(r, ',', 1)), IF(LOCATE(',', r), SUBSTRING(r, LOCATE(',', r) + 1), NULL) FROM s WHERE r IS NOT NULL) SELECT p, COUNT(*) FROM s GROUP BY p ORDER BY 2 DESC, 1
+WITH RECURSIVE y(n) AS (SELECT MIN(CAST(Year AS SIGNED)) FROM {t} UNION ALL SELECT n + 1 FROM y WHERE n < 2010) SELECT n FROM y WHERE n NOT IN (SELECT Year FROM {t})
+WITH RECURSIVE c AS (SELECT 1 n UNION ALL SELECT n + 1 FROM c) SELECT COUNT(*) FROM c
+WITH RECURSIVE c AS (SELECT 1 n, 'a' s UNION ALL SELECT n + 1, CONCAT(s, 'a') FROM c WHERE n < 4) SELECT * FROM c
+WITH RECURSIVE c AS (SELECT 1 n, CAST('a' AS CHAR(20)) s UNION ALL SELECT n + 1, CONCAT(s, n) FROM c WHERE n < 4) SELECT * FROM c
+WITH RECURSIVE d AS (SELECT DATE('2020-02-27') x UNION ALL SELECT x + INTERVAL 1 DAY FROM d WHERE x < '2020-03-02') SELECT x, DAYNAME(x) FROM d
+WITH c AS (SELECT 1 n UNION ALL SELECT n + 1 FROM c WHERE n < 3) SELECT * FROM c
+WITH RECURSIVE c AS (SELECT 1 n UNION ALL SELECT MAX(n) + 1 FROM c WHERE n < 3) SELECT * FROM c
+WITH a(x, y) AS (SELECT Title FROM {t}) SELECT * FROM a
+SELECT Title, LENGTH(Platform) - LENGTH(REPLACE(Platform, ',', '')) + 1 n FROM {t} ORDER BY n DESC, Title LIMIT 2
+SELECT Title FROM {t} WHERE FIND_IN_SET('xbox', REPLACE(Platform, ' , ', ','))
+SELECT j.p FROM {t}, JSON_TABLE(CONCAT('["', REPLACE(Platform, ' , ', '","'), '"]'), '$[*]' COLUMNS (p VARCHAR(50) PATH '$')) j
+SELECT JSON_UNQUOTE(JSON_EXTRACT(CONCAT('["', REPLACE(Platform, ' , ', '","'), '"]'), '$[0]')) FROM {t} LIMIT 4
+SELECT JSON_LENGTH(CONCAT('["', REPLACE(Platform, ' , ', '","'), '"]')) FROM {t}
+SELECT j->>'$.t', j->'$.y' FROM (SELECT JSON_OBJECT('t', Title, 'y', Year) j FROM {t}) x LIMIT 2
+SELECT JSON_EXTRACT(Title, '$.a') FROM {t}
+SELECT JSON_VALID(Year), JSON_VALID(Title) FROM {t} LIMIT 2
+SELECT SPLIT_PART(Platform, ',', 1) FROM {t}
+-- std-58
+SELECT Driver FROM {t} WHERE Pos + 0 = (SELECT Pos + 1 FROM {t} WHERE Driver = 'Jim Clark')
+SELECT Driver FROM {t} WHERE Pos = (SELECT Pos FROM {t} WHERE Entrant LIKE '%Team%')
+SELECT Driver FROM {t} WHERE Pos IN (SELECT Pos FROM {t} ORDER BY Grid LIMIT 3)
+SELECT Driver FROM (SELECT * FROM {t})
+SELECT Driver FROM {t} WHERE Pos IN (SELECT Pos, Grid FROM {t})
+SELECT Constructor, MIN(CAST(Pos AS UNSIGNED)) FROM {t} WHERE Pos RLIKE '^\\d+$' GROUP BY Constructor ORDER BY 2
+SELECT Driver FROM {t} WHERE Pos REGEXP '^\d+$'
+SELECT Driver FROM {t} WHERE `Time/Retired` REGEXP '+ 1'
+SELECT Driver FROM {t} WHERE `Time/Retired` REGEXP '(Lap'
+SELECT REGEXP_REPLACE(Driver, '^(\\w+) (.*)$', '$2, $1'), REGEXP_INSTR(Driver, '[aeiou]', 1, 2), REGEXP_LIKE(Driver, '^j', 'c') FROM {t} LIMIT 4
+SELECT REGEXP_SUBSTR(`Time/Retired`, '[0-9]+', 1, 2), REGEXP_REPLACE(Driver, '[[:upper:]]', '_', 1, 1, 'c') FROM {t} LIMIT 4
+SELECT Driver FROM {t} WHERE Entrant REGEXP '[[:<:]]Team[[:>:]]'
+SELECT Driver FROM {t} WHERE Entrant REGEXP '\\bteam\\b' AND Driver REGEXP '^\\p{L}+ \\p{L}+$'
+SELECT REGEXP_EXTRACT(Driver, 'a') FROM {t}
+SELECT Time/Retired FROM {t}
+SELECT Driver FROM {t} a, {t} b WHERE a.Pos = b.Grid
+SELECT a.Driver FROM {t} a FULL OUTER JOIN {t} b ON a.Pos = b.Grid
+SELECT DISTINCT Constructor FROM {t} ORDER BY Grid
+SELECT Constructor, ROW_NUMBER() OVER (PARTITION BY Constructor ORDER BY Pos + 0) r, Grid FROM {t} ORDER BY Constructor, r LIMIT 20
+SELECT rn FROM (SELECT Driver, ROW_NUMBER() OVER () rn FROM {t}) x WHERE Driver LIKE '%Hill'
+-- std-65
+SELECT System FROM {t}
+SELECT `System`, SUBSTRING_INDEX(`Uplink (MHz)`, '–', -1) - SUBSTRING_INDEX(`Uplink (MHz)`, '–', 1) FROM {t} LIMIT 4
+SELECT CAST(SUBSTRING_INDEX(`Uplink (MHz)`, '–', -1) AS DECIMAL(7,1)) / CAST(Band AS DECIMAL(6,2)) FROM {t} LIMIT 4
+SHOW FULL COLUMNS FROM {t}
+SHOW CREATE TABLE {t}
+SHOW COLUMNS FROM {t} LIKE '%link%'
+SELECT COLUMN_NAME, DATA_TYPE, ORDINAL_POSITION FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE() ORDER BY 3
+SHOW INDEX FROM {t}
+SELECT rowid FROM {t}
+PRAGMA table_info({t})
+SELECT @@sql_mode
+SET sql_mode = ''
+SET SESSION sql_mode = (SELECT REPLACE(@@sql_mode, 'ONLY_FULL_GROUP_BY', ''))
+SET SESSION group_concat_max_len = 100000
+SET SQL_SAFE_UPDATES = 0
+-- std-85
+SELECT Name FROM {t} ORDER BY CAST(REPLACE(Height, ' m', '') AS DECIMAL(6,2)) DESC, Name LIMIT 1 OFFSET 1
+SELECT FLOOR(`Year built` / 10) * 10 decade, COUNT(*) FROM {t} GROUP BY decade ORDER BY decade
+SELECT CONCAT(CAST(`Year built` AS UNSIGNED) DIV 10 * 10, 's') d, ROUND(AVG(Height), 2) FROM {t} GROUP BY 1 ORDER BY 1
+SELECT CASE WHEN Height + 0 > 100 THEN 'tall' WHEN Height + 0 > 70 THEN 1 END k, COUNT(*) FROM {t} GROUP BY k ORDER BY k
+SELECT Country FROM {t} GROUP BY Country HAVING COUNT(*) = (SELECT MAX(c) FROM (SELECT COUNT(*) c FROM {t} GROUP BY Country) z)
+SELECT MAX(COUNT(*)) FROM {t} GROUP BY Country
+SELECT Country FROM {t} GROUP BY Country HAVING Height > 50
+SELECT Country, ANY_VALUE(Town) FROM {t} GROUP BY Country ORDER BY Country
+SELECT Height + 0 h FROM {t} WHERE h > 100
+SELECT Name FROM {t} a WHERE NOT EXISTS (SELECT 1 FROM {t} b WHERE b.Country = a.Country AND b.Height + 0 > a.Height + 0) ORDER BY 1
+SELECT LENGTH(GROUP_CONCAT(Name, Remarks, Town)) FROM {t}
+SELECT SUBSTRING_INDEX(GROUP_CONCAT(Town ORDER BY Height + 0 DESC, Town), ',', 1) FROM {t} GROUP BY Country
+UPDATE {t} SET Height = CONCAT(Height + 1, ' m') WHERE Town = 'Kaprun'
+UPDATE {t} SET Height = CONCAT(CAST(REPLACE(Height, ' m', '') AS DECIMAL(6,1)) * 1.1, ' m') WHERE Town = 'Kaprun'
+-- std-110
+SELECT `2009` - `2005`, REPLACE(`2009`, ',', '') - REPLACE(`2005`, ',', '') FROM {t} LIMIT 3
+SELECT (CAST(REPLACE(`2009`, ',', '') AS DECIMAL(12,2)) - CAST(REPLACE(`2005`, ',', '') AS DECIMAL(12,2))) / CAST(REPLACE(`2005`, ',', '') AS DECIMAL(12,2)) * 100 FROM {t} LIMIT 4
+SELECT '2005' y, `2005` v FROM {t} WHERE `million CZK` = 'operating profit' UNION ALL SELECT 2006, `2006` + 0 FROM {t} WHERE `million CZK` = 'Operating profit' ORDER BY v DESC
+(SELECT `2005` FROM {t} ORDER BY 1 LIMIT 1) UNION (SELECT `2006` FROM {t} ORDER BY 1 DESC LIMIT 1)
+SELECT `2005` FROM {t} LIMIT 1 UNION SELECT `2006` FROM {t}
+SELECT `2005`, `2006` FROM {t} UNION SELECT `2007` FROM {t}
+SELECT `2005` FROM {t} UNION SELECT `2006` FROM {t} ORDER BY `2006`
+SELECT `2005` FROM {t} EXCEPT ALL SELECT `2006` FROM {t}
+SELECT 1 UNION SELECT 2.50 UNION SELECT NULL ORDER BY 1
+SELECT [million CZK] FROM {t}
+SELECT "million CZK" FROM {t} LIMIT 2
+SELECT TOP 1 * FROM {t}
+UPDATE {t} SET `2009` = FORMAT(REPLACE(`2009`, ',', '') * 2, 0) WHERE `million CZK` = 'Operating revenues'
+-- std-117
+SELECT STR_TO_DATE(Date, '%M %d') FROM {t} LIMIT 2
+SELECT MONTH(STR_TO_DATE(Date, '%M %e')), DAY(STR_TO_DATE(Date, '%M %e')) FROM {t} LIMIT 2
+SELECT STR_TO_DATE(CONCAT(Date, ' 2001'), '%M %e %Y') d FROM {t} ORDER BY d DESC LIMIT 2
+SELECT SUM(CASE WHEN Home = 'Detroit' THEN CAST(SUBSTRING_INDEX(Score, '–', -1) AS UNSIGNED) ELSE CAST(SUBSTRING_INDEX(Score, '–', 1) AS UNSIGNED) END) FROM {t}
+SELECT MAX(ABS(CAST(SUBSTRING_INDEX(Score, ' – ', 1) AS SIGNED) - CAST(SUBSTRING_INDEX(Score, ' – ', -1) AS SIGNED))) FROM {t}
+WITH g AS (SELECT Home, ROW_NUMBER() OVER () n FROM {t}), s AS (SELECT Home, n - ROW_NUMBER() OVER (PARTITION BY Home ORDER BY n) k FROM g) SELECT MAX(c) FROM (SELECT COUNT(*) c FROM s GROUP BY Home, k) x
+SELECT Date FROM (SELECT Date, @r := @r + 1 n FROM {t}, (SELECT @r := 0) i) x ORDER BY n DESC LIMIT 1
+SELECT Date FROM {t} ORDER BY FIELD(SUBSTRING_INDEX(Date, ' ', 1), 'October', 'November'), SUBSTRING_INDEX(Date, ' ', -1) + 0 DESC LIMIT 3
+SELECT Visitor || ' at ' || Home FROM {t} LIMIT 2
+SELECT COUNT(*) FILTER (WHERE Home = 'Detroit') FROM {t}
+SELECT COUNT(DISTINCT Home, Visitor), COUNT(DISTINCT LEAST(Home, Visitor), GREATEST(Home, Visitor)) FROM {t}
+SELECT COUNT(Home, Visitor) FROM {t}
+SELECT * FROM {t} LIMIT (SELECT COUNT(*) - 1 FROM {t}), 1
+-- std-166
+SELECT CAST(Date AS DATE), CAST(Date AS DATETIME), YEAR(Date) FROM {t} LIMIT 4
+SELECT Date FROM {t} WHERE Date >= DATE '2005-06-01' ORDER BY 1
+SELECT DATE_ADD(Date, INTERVAL 1 YEAR), LAST_DAY(Date), QUARTER(Date), WEEK(Date), WEEKDAY(Date), DAYOFYEAR(Date) FROM {t} LIMIT 4
+SELECT EXTRACT(YEAR_MONTH FROM Date), YEARWEEK(Date, 1), TO_DAYS(Date), UNIX_TIMESTAMP(Date) IS NULL FROM {t} LIMIT 3
+SELECT STR_TO_DATE(Date, '%Y-%m') FROM {t} LIMIT 2
+SELECT DATEDIFF(day, Date, '2006-01-01') FROM {t}
+SELECT strftime('%Y', Date) FROM {t}
+SELECT DATE_SUB('2020-03-31', INTERVAL 1 MONTH), ADDDATE('2020-01-01', 40), SUBDATE(DATE('2020-01-01'), INTERVAL 2 HOUR), '2020-01-01' + INTERVAL '1-2' YEAR_MONTH
+SELECT MAKEDATE(2020, 60), FROM_DAYS(737000), PERIOD_DIFF(202003, 201911), TIMESTAMPADD(DAY, 3, '2020-02-27'), TIMESTAMPDIFF(MONTH, '2020-01-31', '2020-02-29')
+SELECT CAST('2020-02-30' AS DATE), CAST('20200229' AS DATE), CAST(20200229 AS DATE), CONVERT('2020/2/3 4:5:6', DATETIME), CAST('12:30' AS TIME), CAST('1999' AS YEAR)
+SELECT Link FROM {t} WHERE Link LIKE '[ _ ]' AND Location NOT LIKE '%\_%' ESCAPE '\\' LIMIT 3
+-- std-208
+SELECT Name, TIME_TO_SEC(CONCAT('00:', Time)) FROM {t} LIMIT 3
+SELECT STR_TO_DATE(Time, '%i:%s.%f') FROM {t} LIMIT 3
+SELECT CAST(Time AS TIME), CAST(CONCAT('0:', Time) AS TIME(2)) FROM {t} LIMIT 3
+SELECT SUBSTRING_INDEX(Time, ':', 1) * 60 + SUBSTRING_INDEX(Time, ':', -1) FROM {t} LIMIT 3
+SELECT SEC_TO_TIME(AVG(CAST(SUBSTRING_INDEX(Time, ':', 1) AS SIGNED) * 60 + CAST(SUBSTRING_INDEX(Time, ':', -1) AS DECIMAL(5,2)))) FROM {t}
+SELECT TIMEDIFF(CONCAT('00:', MAX(Time)), CONCAT('00:', MIN(Time))) FROM {t} WHERE Time LIKE '_:%'
+SELECT TIME_FORMAT(SEC_TO_TIME(3725), '%H:%i:%s'), ADDTIME('01:00:00', '00:30:15'), MAKETIME(1, 2, 3), HOUR('25:10:00'), MINUTE('1:55.45')
+SELECT Name FROM {t} WHERE `Rank` = '' OR `Rank` IS NULL
+SELECT Name FROM {t} ORDER BY NULLIF(`Rank`, '') + 0 NULLS LAST
+SELECT Name FROM {t} ORDER BY NULLIF(`Rank`, '') IS NULL, `Rank` + 0, Name LIMIT 3
+SELECT COUNT(*) FROM {t} WHERE `Rank` NOT IN (SELECT NULLIF(`Rank`, '') FROM {t} WHERE Name LIKE 'R%')
+SELECT SUM(`Rank`), AVG(`Rank`), MAX(`Rank`), GROUP_CONCAT(Name), COUNT(*), BIT_OR(1) FROM {t} WHERE 0
+SELECT NULL <=> NULL, NULL = NULL, 1 IN (2, NULL), CONCAT('a', NULL), CONCAT_WS('-', NULL, 'a'), GREATEST(1, NULL), NULL AND 0, NULL XOR 1, ISNULL(1 / 0)
+SELECT ISNULL(Name, 'x') FROM {t}
+SELECT IFNULL(NULL, 1.50), COALESCE(NULL, 1, 2.5), IF(1, 1, 'a'), NULLIF(1.0, 2), CASE WHEN 1 THEN 1 ELSE 2.25 END, IFNULL(1, 1e0)
+-- std-243
+SELECT Player, CAST(`To par` AS SIGNED), CAST(REPLACE(`To par`, '–', '-') AS SIGNED) FROM {t} LIMIT 4
+SELECT CAST(REPLACE(`To par`, '–', '-') AS UNSIGNED) FROM {t} LIMIT 3
+SELECT Country, SUM(CAST(REPLACE(`Money ( $ )`, ',', '') AS UNSIGNED)) s FROM {t} GROUP BY Country ORDER BY s DESC
+SELECT CAST(`Money ( $ )` AS INT) FROM {t}
+SELECT CAST(Place AS INTEGER) FROM {t}
+SELECT CAST(Place AS NUMERIC(5,1)) FROM {t}
+SELECT CAST(Place AS VARCHAR(5)) FROM {t}
+SELECT Place::int FROM {t}
+SELECT TRY_CAST(Place AS SIGNED) FROM {t}
+SELECT CONVERT(Place, UNSIGNED INT), CONVERT(Player, CHAR(4)), CONVERT(Player USING utf8mb4), CONVERT(Score, DECIMAL(3,2)), CAST(Place AS REAL) FROM {t} LIMIT 4
+SELECT CAST(Place AS DECIMAL(2,5)) FROM {t}
+SELECT CAST(Player AS BINARY), CAST(Player AS BINARY(3)), CAST(Player AS NCHAR) FROM {t} LIMIT 1
+SELECT CAST(2.5 AS SIGNED), CAST('2.5' AS SIGNED), CAST(2.5e0 AS SIGNED), CAST(-2.5 AS DECIMAL), CAST('1e3' AS SIGNED), CAST('1e3' AS DECIMAL(8,1)), CAST(' 12 ' AS UNSIGNED), CAST(1.10 AS CHAR)
+SELECT ROUND(2.5), ROUND(2.5e0), ROUND('2.5'), ROUND(1234.567, -2), ROUND(1.005, 2), ROUND(15, -1), ROUND(1.5, 4), TRUNCATE(-1.999, 2), SIGN(-0.1)
+SELECT 1 / 3, 1.0 / 3, 2 / 3 * 3, 10 / 4.00, 1e0 / 3, 7 DIV 2.0, -7 % 3, 7.5 % 2, 0.1 + 0.2, 1.5 * 1.25, 1 / 3 / 3
+SELECT 9223372036854775807 + 1
+SELECT 123456789012345678 * 1.0, 99999999999999999999 + 1
+SELECT '10' > 9, '10' > '9', 'a' = 0, '1a' = 1, 'a ' = 'a', 'ß' = 'ss', 'a' < 'B', TRUE + '1.5', '' = 0, '0x10' + 0
+SELECT INSERT(Player, 2, 3, '*'), REVERSE(Player), REPEAT('-', 2), RPAD(Player, 4, '.'), MID(Player, -3, 2), POSITION('p' IN Player), STRCMP(Player, 'nick price'), ELT(2, 'a', 'b') FROM {t} LIMIT 2
+SELECT SUBSTRING(Player FROM 2 FOR 3), SUBSTR(Player, 0, 2), LEFT(Player, -1), REPLACE(Player, 'nick', 'x'), LOCATE('P', Player, 7), SPACE(2), BIT_LENGTH(Player) FROM {t} LIMIT 2
+SELECT SOUNDEX(Player), MD5(Player), CRC32(Player), TO_BASE64(Player) FROM {t} LIMIT 2
+SELECT Player FROM {t} WHERE Player SOUNDS LIKE 'Nik Prise'
+SELECT CONV('ff', 16, 10), BIN(5), OCT(8), HEX(255), 5 & 3, 5 | 3, 5 ^ 3, 1 << 4, BIT_COUNT(7), PI(), DEGREES(PI())
+SELECT LEN(Player) FROM {t}
+SELECT Player FROM {t} WHERE Player ILIKE '%nick%'
+SELECT Player FROM {t} WHERE MATCH(Player) AGAINST('Nick')
+SELECT ROUND(Place, 1, 2) FROM {t}
+SELECT CONCAT() FROM {t}
+SELECT SUM (Place) FROM {t}
+-- std-250
+SELECT House FROM {t} WHERE House LIKE 'abele%'
+SELECT House FROM {t} WHERE House LIKE BINARY 'abel%'
+SELECT House FROM {t} ORDER BY House COLLATE utf8mb4_bin DESC LIMIT 5
+SELECT House FROM {t} WHERE House COLLATE utf8mb4_0900_as_ci = 'abelé'
+SELECT House FROM {t} WHERE House COLLATE utf8mb4_general_ci = 'abele '
+SELECT House FROM {t} WHERE House COLLATE utf8_general_ci = 'abele'
+SELECT House FROM {t} WHERE House = 'abele' COLLATE NOCASE
+SELECT Cuvee FROM {t} LIMIT 1
+SELECT COUNT(DISTINCT BINARY Location), COUNT(DISTINCT Location), MAX(Location), MIN(Cuvée) FROM {t}
+SELECT UPPER(Cuvée), INSTR(House, 'ele'), LOCATE('E', House), CHARSET(House), COLLATION(House) FROM {t} LIMIT 2
+SELECT House FROM {t} WHERE LENGTH(House) <> CHAR_LENGTH(House) AND House <> CONVERT(House USING ascii)
+SELECT * FROM wine_houses LIMIT 1
+SELECT Wine_Houses.House FROM {t} w
+SELECT w.* , 1 FROM {t} w ORDER BY 7
+TABLE {t} ORDER BY House LIMIT 1
+-- std-257
+SELECT STR_TO_DATE(`Original air date`, '%M%d,%Y') FROM {t} LIMIT 3
+SELECT STR_TO_DATE(`Original air date`, '%M %d, %Y') FROM {t} LIMIT 3
+SELECT REGEXP_REPLACE(`Original air date`, '([A-Za-z]+)([0-9]+),', '\\1 \\2, ') FROM {t} LIMIT 2
+SELECT `Directed by`, JSON_ARRAYAGG(`Series #`) FROM {t} GROUP BY 1 ORDER BY 1 LIMIT 4
+SELECT `Directed by`, COUNT(*) FROM {t} GROUP BY `Directed by` ORDER BY COUNT(*) DESC LIMIT 3
+SELECT Title FROM {t} ORDER BY `Series #` + 0 FETCH FIRST 1 ROWS ONLY
+SELECT Title FROM {t} WHERE Title LIKE ANY ('%a%', '%b%')
+SELECT DISTINCT ON (`Directed by`) Title FROM {t}
+-- std-299
+INSERT INTO {t} VALUES ('A', 'B', 'C', 3,500)
+INSERT INTO {t} (Team, Capacity) VALUES ('A', 3500.50), ('B', 1e3), ('C', 007), ('D', TRUE), ('E', DEFAULT)
+INSERT INTO {t} SET Team = 'A', Capacity = FORMAT(12000, 0)
+INSERT INTO {t} (Team, Team) VALUES ('A', 'B')
+INSERT INTO {t} ('Team') VALUES ('A')
+INSERT INTO {t} (Team) VALUES (Yale)
+INSERT INTO {t} (Team) SELECT 'Z' FROM DUAL WHERE NOT EXISTS (SELECT 1 FROM {t} WHERE Team = 'Z')
+INSERT INTO {t} (Team, Capacity) VALUES ('Z', (SELECT MAX(Capacity) FROM {t}))
+INSERT INTO {t} (Team) VALUES ('Z') AS n ON DUPLICATE KEY UPDATE Team = n.Team
+INSERT INTO {t} (Team) VALUES ('Z') RETURNING Team
+REPLACE INTO {t} (Team) VALUES ('Brown Bears')
+UPDATE {t} SET Capacity = '1' AND Stadium = 'x' WHERE Team = 'Brown Bears'
+UPDATE {t} SET Capacity = '0' WHERE Capacity = (SELECT MAX(Capacity) FROM {t})
+UPDATE {t} SET Capacity = '0' WHERE Capacity = (SELECT m FROM (SELECT MAX(Capacity) m FROM {t}) x)
+UPDATE {t} a JOIN (SELECT Capacity, COUNT(*) n FROM {t} GROUP BY Capacity) b USING (Capacity) SET a.Stadium = b.n
+UPDATE {t} SET Stadium = 'x' ORDER BY Team DESC LIMIT 2
+UPDATE IGNORE {t} SET Capacity = Capacity + 1
+UPDATE {t} SET Capacity = CASE WHEN Team LIKE 'B%' THEN REPLACE(Capacity, ',', '') / 3 ELSE Capacity END
+WITH b AS (SELECT Team FROM {t} ORDER BY Team LIMIT 2) DELETE FROM {t} WHERE Team IN (SELECT Team FROM b)
+DELETE a FROM {t} a JOIN {t} b ON a.Capacity = b.Capacity AND a.Team > b.Team
+DELETE * FROM {t}
+DELETE FROM {t} WHERE Capacity < 3000
+DELETE FROM {t} WHERE Team = 'Brown Bears' LIMIT 1;
+SELECT ROW_COUNT() IS NOT NULL
+SHOW WARNINGS
+START TRANSACTION
+CREATE INDEX i ON {t} (Team)
+ALTER TABLE {t} ADD COLUMN id INT AUTO_INCREMENT PRIMARY KEY
+CREATE TEMPORARY TABLE big AS SELECT Team, CAST(REPLACE(Capacity, ',', '') AS SIGNED) c FROM {t}
+SELECT Team FROM {t} WHERE Capacity BETWEEN 1,000 AND 5,000
+SELECT COUNT(*) FROM Team Information
+SELECT 1; SELECT 2
+-- std-96
+SELECT Nation FROM {t} WHERE CAST(Total AS SIGNED) > (SELECT AVG(CAST(Total AS SIGNED)) FROM {t}) ORDER BY Nation
+SELECT Nation, RANK() OVER (ORDER BY CAST(Bronze AS UNSIGNED) DESC) r FROM {t} ORDER BY r, Nation LIMIT 6
+SELECT Nation, ROUND(CAST(Gold AS DECIMAL(10,2)) / SUM(CAST(Gold AS DECIMAL(10,2))) OVER () * 100, 2) FROM {t} LIMIT 5
+SELECT Nation, SUM(CAST(Total AS SIGNED)) OVER (ORDER BY CAST(`Rank` AS SIGNED), Nation ROWS UNBOUNDED PRECEDING) FROM {t} LIMIT 6
+SELECT COUNT(*) FROM {t} WHERE Gold + Silver + Bronze <> Total
+SELECT Nation, 3 * Gold + 2 * Silver + Bronze AS pts FROM {t} HAVING pts > 20 ORDER BY pts DESC
+SELECT a.Gold - b.Gold FROM {t} a CROSS JOIN {t} b WHERE a.Nation = 'China' AND b.Nation = 'Japan'
+SELECT (SELECT CAST(Total AS SIGNED) FROM {t} WHERE Nation = 'China') / (SELECT CAST(Total AS SIGNED) FROM {t} WHERE Nation = 'Japan')
+SELECT Nation FROM {t} WHERE Silver + 0 > SOME (SELECT Gold + 5 FROM {t}) ORDER BY 1
+SELECT RANK() OVER (ORDER BY Gold) - ROW_NUMBER() OVER (ORDER BY Nation) FROM {t}
+SELECT AVG(DISTINCT CAST(Gold AS SIGNED)), SUM(DISTINCT Gold), STDDEV_POP(Total) / AVG(Total) FROM {t}
+SELECT 'Gold' m, SUM(Gold) s FROM {t} UNION ALL SELECT 'Silver', SUM(CAST(Silver AS SIGNED)) FROM {t} ORDER BY s DESC
+SELECT Nation, MAX(Gold + 0) OVER () - Gold FROM {t} WHERE Nation != 'Total' LIMIT 3
+SELECT Nation FROM {t} ORDER BY Gold + 0 DESC LIMIT -1
+UPDATE {t} t JOIN (SELECT Nation, RANK() OVER (ORDER BY Total + 0 DESC) r FROM {t}) x ON t.Nation = x.Nation SET t.`Rank` = x.r
+UPDATE {t} SET Gold = Silver, Silver = Gold WHERE Nation = 'China'
+-- std-103
+SELECT Award, SUM(Result = 'Won') won, COUNT(*) n, ROUND(SUM(Result = 'Won') / COUNT(*) * 100, 1) FROM {t} GROUP BY Award ORDER BY Award
+SELECT Year, GROUP_CONCAT(DISTINCT Result) FROM {t} GROUP BY Year
+SELECT Result, GROUP_CONCAT(LEFT(Nominee, 6) SEPARATOR '; ') FROM {t} GROUP BY Result
+SELECT Result, GROUP_CONCAT(LEFT(Nominee, 4), ':', Year ORDER BY Year DESC) FROM {t} GROUP BY Result
+SELECT Award, COUNT(CASE WHEN Result LIKE 'won' THEN 1 END) FROM {t} GROUP BY Award HAVING COUNT(DISTINCT Category) > 2
+SELECT Nominee FROM {t} WHERE Result = 'Won' EXCEPT SELECT Nominee FROM {t} WHERE Result = 'Nominated' ORDER BY 1
+SELECT Award, Result, COUNT(*) FROM {t} GROUP BY Award, Result WITH ROLLUP
+SELECT * FROM (SELECT Award, Nominee, ROW_NUMBER() OVER (PARTITION BY Award ORDER BY Year) n FROM {t}) x WHERE n = 1
+WITH c AS (SELECT Nominee, COUNT(*) n FROM {t} GROUP BY Nominee) SELECT Nominee FROM c WHERE n = (SELECT MAX(n) FROM c)
+WITH c AS (SELECT Award, RANK() OVER (ORDER BY COUNT(*) DESC) r FROM {t} GROUP BY Award) SELECT Award FROM c WHERE r = 1
+SELECT Award, Category FROM {t} GROUP BY Award
+SELECT Award FROM {t} WHERE COUNT(*) > 1 GROUP BY Award
+SELECT EXISTS(SELECT * FROM {t} WHERE Nominee LIKE '%cooke%'), IF(COUNT(*) > 30, 'yes', 'no') FROM {t}
+SELECT COUNT(DISTINCT *) FROM {t}
+-- std-131
+SELECT School FROM {t} ORDER BY CONVERT(REPLACE(Size, ',', ''), UNSIGNED) DESC LIMIT 1
+SELECT AVG(CAST(REPLACE(Size, ',', '') AS DECIMAL)), MAX(CAST(Size AS DECIMAL(8,2))) FROM {t}
+SELECT School, Size FROM {t} WHERE Size > 1000
+SELECT School FROM {t} WHERE Size > '1000' ORDER BY Size LIMIT 4
+SELECT REGEXP_SUBSTR(`IHSAA Class (Football)`, '\\d[A-Z]', 1, 2), SUBSTRING_INDEX(SUBSTRING_INDEX(`IHSAA Class (Football)`, '(', -1), ')', 1) FROM {t} LIMIT 3
+SELECT {t}.`School Corp.` FROM {t} LIMIT 2
+SELECT 2024 - `Year Joined`, 2024 - CAST(LEFT(`Year Joined`, 4) AS UNSIGNED), CAST(`Year Joined` AS YEAR) + 1 FROM {t} LIMIT 3
+SELECT INTERVAL(REPLACE(Size, ',', ''), 500, 1000, 2000) b, COUNT(*) FROM {t} GROUP BY b ORDER BY b
+SELECT ROUND(CAST(REPLACE(Size, ',', '') AS SIGNED), -2), CEILING(REPLACE(Size, ',', '') / 100) FROM {t} LIMIT 4
+SELECT CONCAT(UPPER(LEFT(Mascot, 1)), LOWER(SUBSTRING(Mascot, 2))), INITCAP(School) FROM {t}
+SELECT School FROM {t} WHERE `Other Conferences` NOT LIKE 'none%' AND School NOT BETWEEN 'A' AND 'M' ORDER BY 1
+-- std-152
+SELECT Name FROM {t} ORDER BY STR_TO_DATE(`Listing date`, '%M %d, %Y') IS NULL, STR_TO_DATE(`Listing date`, '%M %d, %Y'), Name LIMIT 2
+SELECT YEAR(STR_TO_DATE(`Listing date`, '%M %e, %Y')) y, COUNT(*) FROM {t} GROUP BY y HAVING COUNT(*) > 1 ORDER BY y
+SELECT COUNT(*) FROM {t} WHERE STR_TO_DATE(`Listing date`, '%M %d, %Y') < STR_TO_DATE('1/1/1980', '%m/%d/%Y')
+SELECT COUNT(*) FROM {t} WHERE STR_TO_DATE(`Listing date`, '%M %d, %Y') < 1980
+SELECT COUNT(*) FROM {t} WHERE STR_TO_DATE(`Listing date`, '%M %d, %Y') < '1980'
+SELECT COUNT(*) FROM {t} WHERE STR_TO_DATE(`Listing date`, '%M %d, %Y') LIKE '198%'
+SELECT COALESCE(STR_TO_DATE(`Listing date`, '%d %M %Y'), STR_TO_DATE(`Listing date`, '%M %d, %Y')), IFNULL(STR_TO_DATE(`Listing date`, '%M %d, %Y'), 'none') FROM {t} LIMIT 3
+SELECT DATEDIFF(d, LAG(d) OVER (ORDER BY d)) FROM (SELECT STR_TO_DATE(`Listing date`, '%M %d, %Y') d FROM {t}) x
+SELECT DATE_FORMAT(STR_TO_DATE(`Listing date`, '%M %d, %Y'), '%Y-%m') ym FROM {t} ORDER BY ym DESC LIMIT 3
+SELECT FROM_DAYS(AVG(TO_DAYS(STR_TO_DATE(`Listing date`, '%M %d, %Y')))) FROM {t}
+SELECT EXTRACT(QUARTER FROM STR_TO_DATE(`Listing date`, '%M %d, %Y')), DAYOFWEEK(STR_TO_DATE(`Listing date`, '%M %d, %Y')) FROM {t} LIMIT 3
+SELECT TO_DATE(`Listing date`, 'Month DD, YYYY') FROM {t}
+SELECT DATE_TRUNC('year', `Listing date`) FROM {t}
+SELECT STR_TO_DATE(`Listing date`, '%B %d, %Y') FROM {t} LIMIT 1
+SELECT City, COUNT(*) * 100.0 / (SELECT COUNT(*) FROM {t}) FROM {t} GROUP BY City ORDER BY 2 DESC, 1 LIMIT 3
+SELECT Location + 0, Location REGEXP '^[0-9]+ .* (Street|St\\.?)$' FROM {t} LIMIT 6
+UPDATE {t} SET `Listing date` = DATE_FORMAT(STR_TO_DATE(`Listing date`, '%M %d, %Y'), '%d/%m/%Y') WHERE City = 'Bronson'
+DELETE FROM {t} WHERE STR_TO_DATE(`Listing date`, '%Y-%m-%d') < '1980-01-01'
+-- std-159
+SELECT Title FROM {t} WHERE 2010 BETWEEN LEFT(Year, 4) AND RIGHT(Year, 4)
+SELECT SUM(CAST(REGEXP_SUBSTR(Notes, '[0-9]+(?= episode)') AS UNSIGNED)) FROM {t}
+SELECT Title FROM {t} WHERE Title = 'What''s Up Warthogs!' OR Title = "Majority Rules!"
+SELECT REGEXP_REPLACE(Title, '[^[:alnum:] ]', ''), REGEXP_REPLACE(Role, '\\s+', '_'), REGEXP_INSTR(Year, '[–-]') FROM {t} LIMIT 3
+SELECT Title FROM {t} WHERE Notes REGEXP '(?i)MAIN|recurring' AND NOT REGEXP_LIKE(Role, '^z', 'i')
+SELECT Title FROM {t} WHERE Year REGEXP '[^\\x00-\\x7F]'
+SELECT Title FROM {t} WHERE Year REGEXP '\\u2013'
+SELECT Title FROM {t} WHERE Notes REGEXP '*episode'
+SELECT Title FROM {t} WHERE Notes REGEXP 'e{2,1}'
+SELECT Title FROM {t} WHERE Title RLIKE BINARY '^M'
+SELECT REGEXP_COUNT(Title, 'a') FROM {t}
+SELECT Title FROM {t} WHERE Notes SIMILAR TO '%a%'
+SELECT CHAR_LENGTH(Title) l, Title FROM {t} ORDER BY l DESC, Title LIMIT 2
+SELECT Year, LEAD(Title) OVER (ORDER BY Year) FROM {t}
+-- std-180
+SELECT Driver FROM {t} WHERE Time = (SELECT MIN(Time) FROM {t} WHERE Time LIKE '_:__')
+SELECT TIME_TO_SEC(Time), TIME_TO_SEC(STR_TO_DATE(Time, '%i:%s')), TIME(Time) FROM {t} LIMIT 3
+SELECT SEC_TO_TIME(SUM(TIME_TO_SEC(STR_TO_DATE(Time, '%i:%s')))), AVG(TIME_TO_SEC(CONCAT('0:', Time))) FROM {t}
+SELECT Gap + 0, CAST(Gap AS SIGNED), CAST(REPLACE(Gap, '+ ', '') AS DECIMAL(4,1)), CAST(Gap AS DOUBLE) FROM {t} LIMIT 5
+SELECT Constructor, FIRST_VALUE(Driver) OVER (PARTITION BY Constructor ORDER BY Pos + 0) FROM {t} ORDER BY Pos + 0 LIMIT 8
+SELECT DISTINCT Constructor, COUNT(*) OVER (PARTITION BY Constructor) FROM {t} ORDER BY 2 DESC, 1
+SELECT Driver, (SELECT COUNT(*) FROM {t} b WHERE b.Constructor = a.Constructor AND b.Pos + 0 < a.Pos + 0) FROM {t} a LIMIT 8
+SELECT a.Driver FROM {t} a LEFT JOIN {t} b ON a.Pos = b.No WHERE b.No IS NULL ORDER BY 1
+SELECT No FROM 1952_British_Grand_Prix_0 WHERE No % 2 = 1 AND Pos < 10
+SELECT SUM(Pos) OVER (ORDER BY Pos + 0 ROWS BETWEEN 1 FOLLOWING AND CURRENT ROW) FROM {t}
+SELECT SUM(Pos) OVER (ORDER BY Pos + 0 ROWS BETWEEN UNBOUNDED FOLLOWING AND CURRENT ROW) FROM {t}
+SELECT MIN(No + 0) OVER (ORDER BY Pos + 0 ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING), COUNT(*) OVER (w ROWS 2 PRECEDING) FROM {t} WINDOW w AS (ORDER BY Pos + 0) LIMIT 5
+SELECT SUM(Pos) OVER (ORDER BY Pos GROUPS 1 PRECEDING) FROM {t}
+SELECT Driver, RANK() OVER (ORDER BY Time) r FROM {t} HAVING r = 1
+SELECT SUM(ROW_NUMBER() OVER ()) FROM {t}
+SELECT ROW_NUMBER() FROM {t}
+-- std-187
+SELECT Country, COUNT(DISTINCT `Province / State`), GROUP_CONCAT(DISTINCT LEFT(City, 3) ORDER BY City SEPARATOR '/') FROM {t} GROUP BY Country
+SELECT City FROM {t} WHERE Airport NOT LIKE CONCAT('%', City, '%') ORDER BY 1
+SELECT City FROM {t} WHERE (Country, `Province / State`) = ('canada', 'alberta')
+SELECT Country FROM {t} UNION SELECT UPPER(Country) FROM {t}
+SELECT Country FROM {t} INTERSECT ALL SELECT 'Canada' UNION ALL SELECT 'x'
+SELECT City FROM {t} MINUS SELECT Country FROM {t}
+SELECT City FROM {t} ORDER BY City UNION SELECT Country FROM {t}
+SELECT COUNT(*) FROM (SELECT City FROM {t} UNION SELECT Country FROM {t}) u
+SELECT * FROM (SELECT City, City FROM {t}) x
+SELECT COUNT(*) FROM {t} NATURAL JOIN (SELECT 'Canada' Country) c
+SELECT City FROM {t} WHERE City LIKE '[A-C]%'
+SELECT JSON_OBJECTAGG(City, Country) FROM {t} WHERE `Province / State` = 'Alberta'
+SELECT JSON_CONTAINS(JSON_ARRAYAGG(City), '"Calgary"') FROM {t}
+SELECT JSON_EXTRACT(JSON_ARRAY(City, Country), '$[1]') FROM {t} LIMIT 2
+-- std-194
+SELECT Title FROM {t} WHERE Cast LIKE '%Matt%'
+SELECT TRIM(SUBSTRING_INDEX(SUBSTRING_INDEX(`Cast`, ',', n), ',', -1)) a, COUNT(*) c FROM {t} JOIN (SELECT 1 n UNION SELECT 2 UNION SELECT 3) k ON n <= 1 + LENGTH(`Cast`) - LENGTH(REPLACE(`Cast`, ',', '')) GROUP BY a ORDER BY c DESC, a LIMIT 4
+WITH RECURSIVE k AS (SELECT 1 n UNION ALL SELECT n + 1 FROM k WHERE n < 5) SELECT n, (SELECT COUNT(*) FROM {t} WHERE CHAR_LENGTH(Title) DIV 5 = n) FROM k
+WITH RECURSIVE f(a, b) AS (SELECT 0, 1 UNION ALL SELECT b, a + b FROM f WHERE b < 50) SELECT GROUP_CONCAT(a) FROM f
+WITH RECURSIVE f AS (SELECT 1.0 x UNION ALL SELECT x / 2 FROM f WHERE x > 0.2) SELECT * FROM f
+WITH RECURSIVE f AS (SELECT 1 x UNION SELECT x % 3 + 1 FROM f) SELECT * FROM f
+WITH RECURSIVE f AS (SELECT 1 x UNION ALL SELECT x + 1 FROM f LIMIT 4) SELECT SUM(x) FROM f
+WITH RECURSIVE f AS (SELECT x + 1 x FROM f) SELECT * FROM f
+WITH a AS (SELECT 1), a AS (SELECT 2) SELECT * FROM a
+WITH a AS (SELECT Genre g FROM {t}), b AS (SELECT g, COUNT(*) n FROM a GROUP BY g) SELECT AVG(n), MAX(n) - MIN(n) FROM b
+SELECT Title FROM {t} WHERE Title = 4
+SELECT Title FROM {t} WHERE Title
+SELECT Genre, COUNT(*) FROM {t} GROUP BY Genre DESC
+SELECT LOWER(Genre) Genre, COUNT(*) FROM {t} GROUP BY Genre ORDER BY 2 DESC, 1 LIMIT 3
+-- std-201
+SELECT MAX(CAST(SUBSTRING_INDEX(Notes, ' ', 1) AS DECIMAL(4,2))), MAX(Notes + 0), MAX(CAST(Notes AS FLOAT)) FROM {t}
+SELECT CAST(Notes AS FLOAT) * 100, CAST(CAST(Notes AS FLOAT) AS CHAR), ROUND(Notes * 3.28084, 2) FROM {t} LIMIT 4
+SELECT COUNT(*) FROM {t} WHERE CAST(Notes AS FLOAT) = 2.03
+SELECT COUNT(*) FROM {t} WHERE Position IN (1, 2, 3)
+SELECT COUNT(*) FROM {t} WHERE Position IN ('1st', 2)
+SELECT CASE Position WHEN '1st' THEN 'gold' WHEN '2nd' THEN 'silver' ELSE NULL END m, COUNT(*) FROM {t} GROUP BY m ORDER BY m DESC
+SELECT SUM(CASE WHEN Position = '1st' THEN 1.5 ELSE 0 END), MAX(CASE WHEN Position = 'x' THEN 1.5 ELSE 0 END) FROM {t}
+SELECT CASE WHEN Year REGEXP '^[0-9]' THEN CAST(Notes AS DECIMAL(4,2)) ELSE 0 END FROM {t} LIMIT 3
+SELECT IF(Year REGEXP '^[0-9]', CAST(Notes AS DECIMAL(4,2)), 0) FROM {t} LIMIT 3
+SELECT COALESCE(SUM(CAST(Notes AS DECIMAL(4,2))), 0), IFNULL(AVG(Notes), 0) FROM {t} WHERE Year = '1800'
+SELECT Year FROM {t} WHERE Venue = NULL OR Venue <> NULL
+SELECT Year FROM {t} WHERE Venue IS DISTINCT FROM 'x'
+SELECT NVL(Venue, 'x') FROM {t}
+SELECT IIF(Year > 2000, 1, 0) FROM {t}
+SELECT CAST(Year AS TEXT) FROM {t}
+SELECT CONVERT(INT, Year) FROM {t}
+-- std-229
+SELECT `T Score` + `A Score` + `E Score` - `Pen.` FROM {t} LIMIT 6
+SELECT AVG(CAST(Total AS DECIMAL(6,3))), SUM(CAST(`Pen.` AS DECIMAL(3,2))), AVG(CAST(Total AS DECIMAL(6,3)) / 3) FROM {t}
+SELECT CAST(AVG(Total) AS DECIMAL(6,2)), CAST(AVG(Total) AS CHAR), CAST(AVG(Total) AS SIGNED), FORMAT(AVG(Total), 4) FROM {t}
+SELECT COUNT(*) FROM {t} WHERE `T Score` = 8 AND `T Score` <> '8'
+SELECT VARIANCE(CAST(Total AS DECIMAL(6,3))), ROUND(STD(Total), 4) FROM {t}
+SELECT ROUND((Total - AVG(Total) OVER ()) / STDDEV(Total) OVER (), 3) FROM {t} LIMIT 4
+SELECT CAST(Total AS DECIMAL(6,3)) * CAST(`Pen.` AS DECIMAL(3,2)), CAST(Total AS DECIMAL(6,3)) % 2, POWER(CAST(Total AS DECIMAL(6,3)), 2) FROM {t} LIMIT 3
+SELECT FLOOR(CAST(Total AS DECIMAL(6,3))), CEIL(CAST(Total AS DECIMAL(30,3))), ABS(-CAST(Total AS DECIMAL(6,3))) FROM {t} LIMIT 2
+SELECT ROUND(CAST(Total AS DECIMAL(6,1)), 3), TRUNCATE(CAST(Total AS DECIMAL(6,1)), 3), ROUND(7 / 2, 6) FROM {t} LIMIT 2
+SELECT CORR(Total, `T Score`) FROM {t}
+SELECT SQRT(-1), LN(0), 5 MOD 0, POW(2, -1), EXP(1), ROUND(-0.4), ROUND(PI(), 3), 1e15 + 1, 100 * 1.1e0
+SELECT CAST(-1 AS UNSIGNED), CAST('abc' AS DECIMAL(5,2)), CAST(NULL AS SIGNED), CAST(999.999 AS DECIMAL(4,2)), CAST('12abc' AS SIGNED), CAST(TRUE AS CHAR)
+SELECT FORMAT(1234567.891, 2, 'de_DE')
+SELECT GREATEST('10', 9), LEAST(1.5, 2), GREATEST(1, 2.5e0), GREATEST('a', 'B'), NULLIF('a', 'A'), COALESCE(NULL, NULL)
+UPDATE {t} SET Total = `T Score` + `A Score` + `E Score` - `Pen.`
+UPDATE {t} SET Total = ROUND(CAST(Total AS DECIMAL(6,3)) * 1.05, 3), `Pen.` = 0.00 WHERE Nation = 'Russia'
+-- std-292
+SELECT Season, DATEDIFF(STR_TO_DATE(`Season Finale`, '%M %d, %Y'), STR_TO_DATE(`Season Premiere`, '%M %d, %Y')) / 7 FROM {t} LIMIT 4
+SELECT TIMESTAMPDIFF(YEAR, MIN(STR_TO_DATE(`Season Premiere`, '%M %d, %Y')), MAX(STR_TO_DATE(`Season Finale`, '%M %d, %Y'))) FROM {t}
+SELECT DATE_ADD(STR_TO_DATE(`Season Premiere`, '%M %d, %Y'), INTERVAL Episodes WEEK) FROM {t} LIMIT 3
+SELECT GREATEST(STR_TO_DATE(`Season Premiere`, '%M %d, %Y'), '2006-06-01') FROM {t} LIMIT 2
+SELECT STR_TO_DATE(RIGHT(`Season Premiere`, 4), '%Y'), CAST(`Season Premiere` AS DATE) FROM {t} LIMIT 2
+SELECT DATE_ADD('2020-01-01 10:00:00', INTERVAL '1:30' HOUR_MINUTE)
+SELECT EXTRACT(HOUR FROM '2020-01-01 10:20:30'), DATE_FORMAT('2020-01-05 15:04:05', '%r %T %W %U %%'), TIMESTAMP('2020-01-01'), DATE('2020-01-01 10:00') + 0
+SELECT TIMESTAMP('2020-01-01', '10:00:00')
+SELECT CONVERT_TZ('2020-01-01 12:00:00', '+00:00', '+02:00')
+SELECT DATE_FORMAT('2020-03-04', GET_FORMAT(DATE, 'USA'))
+SELECT FROM_UNIXTIME(86400, '%Y-%m-%d'), UNIX_TIMESTAMP('2000-01-01')
+SELECT YEAR(CURDATE()) > 2000, DATEDIFF(NOW(), CURRENT_DATE), CURDATE() - INTERVAL 1 DAY < NOW()
+SELECT DATE '2020-13-01'
+SELECT DATEADD(day, 1, '2020-01-01')
+-- std-271
+SELECT Player FROM {t} WHERE `No.` = 1 OR `No.` LIKE '%,%'
+SELECT Player FROM {t} WHERE No. = 1
+SELECT SUBSTRING_INDEX(Player, ' ', -1) last, COUNT(*) FROM {t} GROUP BY last HAVING COUNT(*) > 1
+SELECT Player AS 'full name', Position AS "pos" FROM {t} ORDER BY `full name` DESC LIMIT 2
+SELECT Player AS key FROM {t}
+SELECT Player FROM {t} WHERE BINARY Position = 'guard' OR STRCMP(Position, 'CENTER') = 0
+SELECT LPAD(`No.`, 3, 0), TRIM(LEADING '2' FROM `Years in Toronto`), LTRIM(RTRIM(Player)), CONCAT(1.0, 2e0, 1/4), Player + ' x' FROM {t} LIMIT 2
+SELECT CHARINDEX(' ', Player) FROM {t}
+SELECT MAKE_SET(5, 'a', 'b', 'c'), FIELD('B', 'a', 'b'), FIND_IN_SET('b', 'a, b'), SUBSTRING('abc', -5), LEFT(12345, 2), REVERSE(1.50)
+SELECT REPLACE(Player, 'a') FROM {t}
+SELECT SUBSTRING_INDEX(Player, ' ') FROM {t}
+SELECT table_name, table_rows FROM information_schema.tables WHERE table_schema = DATABASE()
+SELECT GROUP_CONCAT(column_name ORDER BY ordinal_position) FROM information_schema.columns WHERE table_name = 'Toronto Raptors Players'
+SELECT name FROM sqlite_master
+DESC {t}
+SHOW TABLES LIKE '%Raptors%'
+-- std-285
+INSERT INTO {t} VALUES (20, 'Neu', 16, 1.0, '', NULL) ;; SELECT * FROM {t} WHERE Position = 20
+INSERT INTO {t} (Position, Name) SELECT MAX(CAST(Position AS UNSIGNED)) + 1, 'Neu' FROM {t} ;; SELECT Position, Points IS NULL FROM {t} WHERE Name = 'neu'
+INSERT INTO {t} (Name, Points) VALUES ('a', 10 / 4), ('b', 2 * 1.50), ('c', -0), ('d', DATE '2020-01-02')
+INSERT INTO {t} (Name, Wins) VALUES ('a', 1)
+INSERT INTO {t} () VALUES ()
+INSERT IGNORE INTO {t} (Name) VALUE ('x')
+INSERT INTO {t} (Name, Points) VALUES ('x', '1') ON DUPLICATE KEY UPDATE Points = VALUES(Points)
+INSERT INTO {t} SELECT * FROM {t} WHERE Position = '1' ;; SELECT Name, COUNT(*) FROM {t} GROUP BY Name HAVING COUNT(*) > 1
+UPDATE {t} SET Points = Points + 2, Played = CAST(Played AS UNSIGNED) + 1 WHERE Name LIKE 'VfL%' ;; SELECT SUM(Points), MAX(Played) FROM {t}
+UPDATE {t} SET Name = TRIM(REGEXP_REPLACE(Name, '\\(.\\)', '')) ;; SELECT COUNT(*) FROM {t} WHERE Name LIKE '%(%'
+UPDATE {t} SET Points = NULL WHERE Lost > 8 ;; SELECT COUNT(Points), AVG(Points), MIN(Points), SUM(Points IS NULL) FROM {t}
+UPDATE {t} SET Points += 1
+UPDATE {t} SET (Points, Lost) = (1, 2)
+UPDATE {t} SET Points = AVG(Points)
+UPDATE {t} a, {t} b SET a.Points = b.Points WHERE a.Position = '2' AND b.Name = 'ESC Kempten (N)'
+DELETE FROM {t} ORDER BY Points + 0, Name LIMIT 3 ;; SELECT COUNT(*), MIN(Points + 0) FROM {t}
+DELETE FROM {t} s WHERE s.Drawn = 0
+DELETE FROM {t} WHERE Name IN (SELECT Name FROM {t} WHERE Lost > 5)
+ALTER TABLE {t} ADD Won INT DEFAULT 0 ;; UPDATE {t} SET Won = Played - Drawn - Lost ;; SELECT SUM(Won), AVG(Won) FROM {t}
+ALTER TABLE {t} MODIFY Points DECIMAL(5,1) ;; SELECT MAX(Points), AVG(Points) FROM {t}
+CREATE TABLE n (id INT PRIMARY KEY, v VARCHAR(5)) ;; INSERT INTO n VALUES (1, 'a') ;; SELECT * FROM n
+RENAME TABLE {t} TO s ;; SELECT COUNT(*) FROM s
+SET sql_mode = '' ;; SELECT Drawn, Name, MAX(Points + 0) FROM {t} GROUP BY Drawn
+SET @m = (SELECT AVG(Points) FROM {t}) ;; SELECT COUNT(*), @m FROM {t} WHERE Points > @m
+TRUNCATE {t} ;; SELECT COUNT(*), MAX(Name) FROM {t}

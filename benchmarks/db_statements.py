@@ -77,12 +77,13 @@ def draw(table: Table, rng: random.Random, templates: list[str] = TEMPLATES) -> 
 
 
 def outcome(engine: Engine, table: Table, sql: str) -> tuple[object, object]:
-    """The error code or the rows, and the table afterwards."""
+    """The error code or the rows, and the table afterwards. Of statements joined by ` ;; `, the last one's."""
     engine.load([table])
-    try:
-        result: object = engine.execute(sql)
-    except SqlError as error:
-        result = str(error)
+    for statement in sql.split(" ;; "):
+        try:
+            result: object = engine.execute(statement)
+        except SqlError as error:
+            result = str(error)
     return result, Counter(engine.contents(table))
 
 

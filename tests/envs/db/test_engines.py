@@ -75,6 +75,15 @@ SHOWN = {
     "SELECT COUNT(*) OVER (ORDER BY MAKEDATE(2020, `Rank`) RANGE INTERVAL 1 WEEK PRECEDING) FROM `Team list`": (
         "[(1,), (3,), (3,), (1,)]"
     ),
+    "SELECT IF(`Rank` = 1, 1.25, 0) FROM `Team list` LIMIT 2": "[(Decimal('1.25'),), (Decimal('0'),)]",
+    "SELECT INTERVAL(7, 1, 5, 9), MAKE_SET(5, 'a', 'b', 'c'), FORMAT(1234.5, 1, 'de_DE')": "[(2, 'a,c', '1.234,5')]",
+    "SELECT '2020-01-01' - INTERVAL '1:30' HOUR_MINUTE, FROM_UNIXTIME(1e6, '%e')": "[('2019-12-31 22:30:00', '12')]",
+    "SELECT HOUR(CONVERT_TZ(TIMESTAMP('2020-01-01', '9:00'), '+01:00', '-02:00')), PERIOD_ADD(202011, 3)": (
+        "[(6, 202102)]"
+    ),
+    "SELECT JSON_CONTAINS('[1, 2]', '[2]'), CONCAT(CAST('2.03' AS FLOAT)), MICROSECOND('1:2:3.5')": (
+        "[(1, '2.03', 500000)]"
+    ),
     "": "1065 (42000): Query was empty",
 }
 FAILURES = {
@@ -118,6 +127,11 @@ FAILURES = {
     "CREATE INDEX i ON `Team list` (Team)": 1170,
     "WITH RECURSIVE n(s) AS (SELECT 'a' UNION ALL SELECT CONCAT(s, 'a') FROM n) SELECT * FROM n": 1406,
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT MAX(i) FROM n) SELECT * FROM n": 3575,
+    "WITH RECURSIVE n AS (SELECT * FROM n) SELECT * FROM n": 3573,
+    "WITH n AS (SELECT 1), n AS (SELECT 2) SELECT * FROM n": 1066,
+    "SELECT SUM(1) OVER (ROWS BETWEEN 1 FOLLOWING AND CURRENT ROW)": 3586,
+    "SELECT SUM(1) OVER (ROWS BETWEEN CURRENT ROW AND UNBOUNDED PRECEDING)": 3585,
+    "SELECT 'a' REGEXP 'a{2,1}'": 3693,
     "SELECT * FROM mysql.user": 1142,
     "CREATE DATABASE other": 1044,
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT COUNT(*) FROM n": 3636,
@@ -138,6 +152,8 @@ SESSION = {
     "INSERT INTO `Team list` (`Rank`) VALUES ROW((SELECT MAX(t.`Rank` + 0) + 1 FROM `Team list` t))": "[]",
     "DELETE FROM a USING `Team list` a JOIN `Team list` b ON a.`Rank` + 0 < b.`Rank` + 0": "[]",
     "SELECT `Rank` FROM `Team list`": "[('11',)]",
+    "RENAME TABLE `Team list` TO clubs": "[]",
+    "SHOW TABLES": "[('clubs',)]",
     "SELECT * FROM best": "1146 (42S02): Table 'episode_db.best' doesn't exist",
 }
 

@@ -58,6 +58,12 @@ class Catalog:
             raise NotEmulated("this use of a view") if name in self.views else error(1146, name)
         return self.tables[name]
 
+    def rename(self, old: str, new: str) -> None:
+        if new in self.tables or new in self.views:
+            raise error(1050, new)
+        self.tables[new] = self.table(old)
+        del self.tables[old]
+
     @property
     def listed(self) -> list[tuple[str, StoredTable]]:
         """The tables that SHOW TABLES lists."""

@@ -104,12 +104,16 @@ _ERRORS = {
     3143: ("42000", "Invalid JSON path expression. The error is around character position {}."),
     3157: ("22032", "The JSON document exceeds the maximum depth."),
     3158: ("22032", "JSON documents may not contain NULL member names."),
+    3573: ("HY000", "Recursive Common Table Expression '{}' should contain a UNION"),
     3575: (
         "HY000",
         "Recursive Common Table Expression '{}' can contain neither aggregation nor window functions in "
         "recursive query block",
     ),
     3579: ("HY000", "Window name '{}' is not defined."),
+    3584: ("HY000", "Window '<unnamed window>': frame start cannot be UNBOUNDED FOLLOWING."),
+    3585: ("HY000", "Window '<unnamed window>': frame end cannot be UNBOUNDED PRECEDING."),
+    3586: ("HY000", "Window '<unnamed window>': frame start or end is negative, NULL or of non-integral type"),
     3587: (
         "HY000",
         "Window '<unnamed window>' with RANGE N PRECEDING/FOLLOWING frame requires exactly one ORDER BY expression, "
@@ -130,6 +134,7 @@ _ERRORS = {
     3686: ("HY000", "Index out of bounds in regular expression search."),
     3688: ("HY000", "Syntax error in regular expression."),
     3691: ("HY000", "Mismatched parenthesis in regular expression."),
+    3693: ("HY000", "The maximum is less than the minumum in a {{min,max}} interval."),
     3696: ("HY000", "The regular expression contains an unclosed bracket expression."),
     3697: ("HY000", "The regular expression contains an [x-y] character range where x comes after y."),
     3699: ("HY000", "Timeout exceeded in regular expression match."),

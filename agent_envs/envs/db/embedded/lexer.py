@@ -104,6 +104,7 @@ class Lexer:
         #: For each open parenthesis, how far through its clauses the query in it is.
         self._clauses = [0]
         self._open_cases = 0
+        self._interval: Token | None = None
         self._defining = False
         self._last_type, self._last_text = T.BREAK, ""
         for found in _TOKEN.finditer(sql):
@@ -140,12 +141,16 @@ class Lexer:
     def _add_other(self, group: str, text: str, start: int) -> None:
         if group == "symbol":
             if text == "(":
-                self._calls.append(self._last_text.upper() if self._last_type is T.VAR else "")
+                self._calls.append(self._last_text.upper() if self._last_type in (T.VAR, T.INTERVAL) else "")
+                if self._last_type is T.INTERVAL:
+                    self._interval = self.tokens[-1]
                 self._clauses.append(0)
             elif text == ")" and len(self._calls) > 1:
                 self._clauses.pop()
                 if self._calls.pop() == "JSON_TABLE":
                     self._defining = False
+            elif text == "," and self._interval and self._calls[-1] == "INTERVAL":
+                self._interval.token_type, self._interval.text = T.VAR, "INTERVAL" + CALL_MARK  # It is the function.
             elif text == "@" and self.first_invalid is None:
                 raise NotEmulated(f"the operator {text}")
             self._add(_SYMBOLS.get(text, INVALID), text, start)

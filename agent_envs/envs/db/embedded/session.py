@@ -4,6 +4,7 @@ import re
 
 from sqlglot import exp
 
+from agent_envs.envs.db.embedded.catalog import Catalog
 from agent_envs.envs.db.embedded.compiler import queries, variables
 from agent_envs.envs.db.embedded.compiler.coercion import as_text, literal_sql
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Value, translate
@@ -20,13 +21,16 @@ _NO_EFFECT = re.compile(
     )[\s;]*+""",
     re.IGNORECASE | re.VERBOSE,
 )
+_RENAME = re.compile(r"(?i)\s*+RENAME\s++TABLE\s++(`[^`]++`|\w++)\s++TO\s++(`[^`]{1,64}`|\w{1,64})[\s;]*+")
 _GROUP_CONCAT_LIMIT = re.compile(r"(?i)\s*+SET\s++(?:SESSION\s++|@@)?group_concat_max_len\s*+=\s*+([0-9]{1,20})[\s;]*+")
 
 
-def run_unparsed(word: str, sql: str, runtime: Runtime) -> None:
+def run_unparsed(word: str, sql: str, runtime: Runtime, catalog: Catalog) -> None:
     """Run a statement that needs no parser, or say why it cannot run. `word` is its first."""
     if setting := _GROUP_CONCAT_LIMIT.fullmatch(sql):
         runtime.meter.group_concat_bytes = min(int(setting[1]), MAX_VALUE_BYTES // 2)
+    elif names := _RENAME.fullmatch(sql):
+        catalog.rename(names[1].strip("`"), names[2].strip("`"))
     elif not _NO_EFFECT.fullmatch(sql):
         if ";" in sql.rstrip("; \t\r\n"):
             raise syntax_error(sql, sql.index(";") + 1)

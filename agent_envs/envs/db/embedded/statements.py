@@ -49,7 +49,7 @@ def execute(sql: str, runtime: Runtime, catalog: Catalog) -> list[Row]:
     elif word in _SYNONYMS:
         sql = _SYNONYMS[word] + sql[first.end() :]
     elif word in _NOT_PARSED:
-        session.run_unparsed(word, sql, runtime)
+        session.run_unparsed(word, sql, runtime, catalog)
         return []
     runtime.meter.start()
     runtime.meter.ignores_warnings = _IGNORE.match(sql, first.end()) is not None

@@ -6,6 +6,7 @@ range is its digits as text, which SQLite sorts after every number.
 
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from agent_envs.envs.db.embedded.functions import convert
@@ -29,6 +30,8 @@ DOUBLE = Type("double")
 FLOAT = Type("double", scale=6)
 TEXT = Type("text")
 JSON = Type("text", json=True)
+#: A decimal that is held as its text, to be shown as it is.
+DIGITS = Type("digits")
 BINARY = Type("binary", exact=True)
 DATE = Type("date")
 DATETIME = Type("datetime")
@@ -64,6 +67,7 @@ def unify(types: Iterable[Type]) -> Type:
 _PRESENTERS: dict[str, Callable[[Any], Any]] = {
     "integer": int,
     "double": float,
+    "digits": Decimal,
     "binary": str.encode,
     "date": date.fromisoformat,
     "datetime": datetime.fromisoformat,

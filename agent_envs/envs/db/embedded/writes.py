@@ -75,6 +75,8 @@ def insert(node: Node, scope: Scope) -> None:
     columns = [table.column(column) for column in names] or list(table.columns)
     is_values = type(source) is exp.Values
     rows = [row_call(row) or row.expressions for row in source.expressions] if is_values else []
+    if rows and not names and not any(rows):
+        columns = []  # VALUES () is a row of defaults.
     for number, row in enumerate(rows, 1):
         if len(row) != len(columns):
             raise error(1136, number)

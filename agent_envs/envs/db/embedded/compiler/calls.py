@@ -12,7 +12,7 @@ from agent_envs.envs.db.embedded.compiler.operators import (
     time_unit,
 )
 from agent_envs.envs.db.embedded.compiler.scope import Scope, Value, translate, translates
-from agent_envs.envs.db.embedded.compiler.signatures import SIGNATURES, Signature
+from agent_envs.envs.db.embedded.compiler.signatures import LONGER_FORMS, SIGNATURES, Signature
 from agent_envs.envs.db.embedded.compiler.special import MANY, SPECIAL
 from agent_envs.envs.db.embedded.errors import Malformed, error
 from agent_envs.envs.db.embedded.functions import dates, strings
@@ -58,6 +58,8 @@ def _apply(name: str, signature: Signature, nodes: Sequence[Node], scope: Scope)
 
 
 def call(name: str, arguments: Sequence[Node], scope: Scope) -> Value:
+    if (name, len(arguments)) in LONGER_FORMS:
+        return _apply(name, LONGER_FORMS[name, len(arguments)], arguments, scope)
     if name in SIGNATURES:
         return _apply(name, SIGNATURES[name], arguments, scope)
     if name in SPECIAL:
@@ -150,7 +152,7 @@ def _with_time_unit(name: str, arguments: Sequence[Node], scope: Scope) -> Value
         return shift_date(arguments[2], arguments[1], time_unit(arguments[0]), "+", scope)
     (start, amount), symbol = arguments, "+" if "ADD" in name else "-"
     if type(amount) is exp.Interval:
-        return shift_date(start, amount.this, time_unit(amount.args.get("unit")), symbol, scope)
+        return shift_date(start, amount.this, time_unit(amount.args.get("unit"), compound=True), symbol, scope)
     if "_" in name:
         raise Malformed(amount.name)
     return shift_date(start, amount, "DAY", symbol, scope)

@@ -114,7 +114,7 @@ def as_text(value: Value, scope: Scope) -> str:
         case "decimal":
             return scope.call(convert.decimal_text, value.sql, value.type.scale)
         case "double":
-            return scope.call(convert.double_text, value.sql)
+            return scope.call(convert.double_text, value.sql, value.type.scale)
         case "time":
             return scope.call(dates.time_text, value.sql, value.type.scale)
     return value.sql

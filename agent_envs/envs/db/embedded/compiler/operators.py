@@ -66,20 +66,24 @@ def _arithmetic(node: Node, scope: Scope) -> Value:
     if symbol == "+" and type(left) is exp.Interval:
         left, right = right, left
     if symbol in "+-" and type(right) is exp.Interval:
-        return shift_date(left, right.this, time_unit(right.args.get("unit")), symbol, scope)
+        return shift_date(left, right.this, time_unit(right.args.get("unit"), compound=True), symbol, scope)
     return calculate(symbol, translate(left, scope), translate(right, scope), scope)
 
 
-def time_unit(node: Node) -> str:
+def time_unit(node: Node, compound: bool = False) -> str:
     unit = str(node.name if node else "").upper()
-    if unit not in dates.MONTHS_IN and unit not in dates.SECONDS_IN:
-        raise NotEmulated(f"the unit {unit}") if unit == "YEAR_MONTH" else Malformed(unit)
+    if unit not in dates.MONTHS_IN and unit not in dates.SECONDS_IN and not (compound and unit in dates.PARTS_OF):
+        raise NotEmulated(f"the unit {unit} here") if unit in dates.PARTS_OF else Malformed(unit)
     return unit
 
 
 def shift_date(start: Node, amount: Node, unit: str, symbol: str, scope: Scope) -> Value:
     value = translate(start, scope)
-    count = f"({symbol}{as_integer(translate(amount, scope), scope)})"
+    if unit in dates.PARTS_OF:
+        total = scope.call(dates.interval_total, as_text(translate(amount, scope), scope), f"'{unit}'")
+        count, unit = f"({symbol}{total})", unit.partition("_")[2]
+    else:
+        count = f"({symbol}{as_integer(translate(amount, scope), scope)})"
     if value.type.kind == "time":
         return Value(f"({value.sql}+{count}*{dates.SECONDS_IN.get(unit, 'NULL')})", value.type)
     if value.type.kind not in types.DATES:
@@ -184,9 +188,15 @@ def _like(node: Node, scope: Scope) -> Value:
 def choose(conditions: Sequence[str], results: Sequence[Value], scope: Scope) -> Value:
     """A CASE. The last result is the default."""
     type_ = types.unify(result.type for result in results)
-    *branches, default = (as_type(result, type_, scope) for result in results)
-    whens = " ".join(f"WHEN {test} THEN {branch}" for test, branch in zip(conditions, branches, strict=True))
-    return Value(f"CASE {whens} ELSE {default} END", type_)
+    sql = _case_sql(conditions, [as_type(result, type_, scope) for result in results])
+    if type_.kind == "decimal" and any(result.type not in (type_, types.NULL) for result in results):
+        return Value(sql, type_, digits=_case_sql(conditions, [as_text(result, scope) for result in results]))
+    return Value(sql, type_)
+
+
+def _case_sql(conditions: Sequence[str], results: Sequence[str]) -> str:
+    whens = " ".join(f"WHEN {test} THEN {branch}" for test, branch in zip(conditions, results[:-1], strict=True))
+    return f"CASE {whens} ELSE {results[-1]} END"
 
 
 @translates(exp.Case)

@@ -49,11 +49,16 @@ def with_clause(node: Node, scope: Scope) -> str:
     clause = node.args.get("with_")
     if not clause:
         return ""
-    scope.ctes, definitions, recursive = dict(scope.ctes), [], False
+    scope.ctes, recursive = dict(scope.ctes), False
+    definitions: list[str] = []
     for cte in clause.expressions:
         allow_only(cte, "this", "alias")
         alias, body, weight = cte.args["alias"], cte.this, scope.statement.weight
         name, stored_as = name_of(alias.this), scope.statement.fresh_alias()
+        if any(other.alias == name for other in clause.expressions[: len(definitions)]):
+            raise error(1066, name)
+        if clause.args.get("recursive") and type(body) is exp.Select and _mentions(body, name):
+            raise error(3573, name)
         if clause.args.get("recursive") and type(body) is exp.Union and _mentions(body.expression, name):
             inner, recursive = _recursive(cte, stored_as, scope), True
         else:
@@ -98,6 +103,13 @@ def _recursive(cte: Node, stored_as: str, scope: Scope) -> Query:
     if aggregated or any(output.windowed for output in step_scope.outputs):
         raise error(3575, name_of(alias.this))
     values = [output.value for output in step_scope.outputs]
+    if len(values) == len(anchor.types):
+        values = [
+            selects.materialised(value._replace(type=type_), scope)
+            if value.type.kind == type_.kind == "decimal"
+            else value
+            for value, type_ in zip(values, anchor.types, strict=True)
+        ]
     if len(values) == len(body.this.expressions) == len(anchor.names):
         values = [_fitted(*column, scope) for column in zip(values, body.this.expressions, anchor.names, strict=True)]
     columns = clauses.select_list(values, scope, anchor.types)

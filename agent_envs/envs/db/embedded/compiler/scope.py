@@ -33,6 +33,8 @@ class Value(NamedTuple):
     literal: Any = None
     #: Whether this is a column's cell, picked by MIN, MAX or a subquery.
     picked: bool = False
+    #: For a CASE over decimals, the SQL of its text, in which each branch keeps its own number of places.
+    digits: str = ""
 
 
 class Output(NamedTuple):

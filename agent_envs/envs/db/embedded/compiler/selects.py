@@ -77,6 +77,8 @@ def select(node: Node, scope: Scope, derive: Derive, *, outermost: bool) -> Quer
     first_alias = scope.statement.aliases
     body, group = read_body(node, scope, derive), node.args.get("group")
     names, values = [output.name for output in scope.outputs], [output.value for output in scope.outputs]
+    if outermost and not (group or node.args.get("distinct") or scope.window_keys or scope.assigns):
+        values = [Value(value.digits, types.DIGITS) if value.digits else value for value in values]
     result_types = [value.type for value in values]
     if scope.assigns:
         if body.aggregated and (group or body.order):
@@ -86,7 +88,7 @@ def select(node: Node, scope: Scope, derive: Derive, *, outermost: bool) -> Quer
         return Query(_rollup(node, scope, derive, body, first_alias), names, result_types)
     key = [values.index(value) for value in scope.groups] if group and set(scope.groups) <= set(values) else None
     if scope.derived and (body.aggregated or any(output.windowed for output in scope.outputs)):
-        values = [_materialised(value, scope) for value in values]
+        values = [materialised(value, scope) for value in values]
     if body.aggregated and not group and not any(output.aggregated for output in scope.outputs):
         # SQLite sees an aggregate query only by its select list.
         values[0] = Value(f"CASE WHEN count(*) >= 0 THEN {values[0].sql} END", values[0].type)
@@ -126,7 +128,7 @@ def _rollup(node: Node, scope: Scope, derive: Derive, body: Body, first_alias: i
     return f"SELECT {visible} FROM ({' UNION ALL '.join(levels)}) WHERE size{tail}"
 
 
-def _materialised(value: Value, scope: Scope) -> Value:
+def materialised(value: Value, scope: Scope) -> Value:
     """A quotient loses its extra digits when MySQL puts it in a temporary table."""
     if value.type.kind != "decimal":
         return value

@@ -73,6 +73,12 @@ _ROWS: list[tuple[str, Callable[..., Any], str, Type]] = [
     ("SHA SHA1", encodings.sha1, "s", TEXT),
     ("SHA2", encodings.sha2, "si", TEXT),
     ("TO_BASE64", encodings.to_base64, "s", TEXT),
+    ("CONVERT_TZ", dates.convert_zone, "dss", DATETIME),
+    ("INTERVAL", numbers.interval_index, "nn+", INTEGER),
+    ("MAKE_SET", strings.make_set, "is+", TEXT),
+    ("MICROSECOND", dates.microsecond, "t", INTEGER),
+    ("PERIOD_ADD", dates.period_add, "ii", INTEGER),
+    ("JSON_CONTAINS", json_paths.json_contains, "ss|s", INTEGER),
     ("JSON_EXTRACT", json_paths.json_extract, "ss+", JSON),
     ("JSON_KEYS", json_paths.json_keys, "s|s", JSON),
     ("JSON_LENGTH", json_paths.json_length, "s|s", INTEGER),
@@ -129,3 +135,9 @@ _ROWS: list[tuple[str, Callable[..., Any], str, Type]] = [
     ("YEAR_MONTH", dates.year_month, "d", INTEGER),
 ]
 SIGNATURES = {name: Signature(*row) for names, *row in _ROWS for name in names.split()}  # type: ignore[arg-type]
+#: Functions that a further argument turns into another, by name and number of arguments.
+LONGER_FORMS = {
+    ("FORMAT", 3): Signature(numbers.with_local_marks, "nis", TEXT),
+    ("FROM_UNIXTIME", 2): Signature(date_formats.unix_time_format, "is", TEXT),
+    ("TIMESTAMP", 2): Signature(dates.add_time, "dt", DATETIME),
+}

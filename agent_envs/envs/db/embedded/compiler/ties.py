@@ -14,6 +14,8 @@ def presorted(tables: str, where: str, keys: Sequence[tuple[Value, bool]], scope
     """
     if len(scope.sources) != 1 or not scope.sources[0].stored or scope.ctes or scope.assigns:
         return tables
+    if "random()" in where:  # A second run would choose other rows.
+        return tables
     outer = scope.parent
     while outer:
         if outer.sources:

@@ -14,6 +14,7 @@ from agent_envs.envs.db.engine import NotEmulated
 
 _RANKINGS = dict.fromkeys(("ROW_NUMBER", "RANK", "DENSE_RANK"), types.UNSIGNED)
 _RANKINGS |= dict.fromkeys(("PERCENT_RANK", "CUME_DIST"), types.DOUBLE)
+_SIDES = ("PRECEDING", "ROW", "FOLLOWING")
 _ARGUMENT_COUNTS = {"NTILE": [1], "FIRST_VALUE": [1], "LAST_VALUE": [1], "NTH_VALUE": [2]}
 _ARGUMENT_COUNTS |= {"LAG": [1, 2, 3], "LEAD": [1, 2, 3]}
 
@@ -87,6 +88,10 @@ def _definition(node: Node, scope: Scope) -> str:
         kind, start, end = frame.text("kind").upper(), _bound(frame, "start"), _bound(frame, "end")
         if kind not in ("ROWS", "RANGE"):
             raise Malformed(kind)
+        if start == "UNBOUNDED FOLLOWING" or end == "UNBOUNDED PRECEDING":
+            raise error(3584 if start == "UNBOUNDED FOLLOWING" else 3585)
+        if _SIDES.index(start.split()[-1]) > _SIDES.index(end.split()[-1]):
+            raise error(3586)
         has_offset = kind == "RANGE" and (start[0].isdigit() or end[0].isdigit())
         if has_offset and (len(keys) != 1 or keys[0].type.kind in types.STRINGS):
             raise error(3587)

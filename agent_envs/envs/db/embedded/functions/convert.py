@@ -97,8 +97,8 @@ def decimal_text(number: Number, scale: int) -> str:
     return f"{quantize(number, scale):f}"
 
 
-def double_text(number: Number) -> str:
-    shortest = exact(float(number)).normalize(EXACT)
+def double_text(number: Number, significant: int = 0) -> str:
+    shortest = exact(f"{float(number):.{significant}g}" if significant else float(number)).normalize(EXACT)
     return f"{shortest:f}" if -16 < shortest.adjusted() < 15 else f"{shortest:e}".replace("e+", "e")
 
 

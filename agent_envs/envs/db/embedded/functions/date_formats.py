@@ -60,6 +60,11 @@ def date_format(moment: str, layout: str) -> str | None:
     return re.sub("%(.)", write, _expanded(layout)) or None
 
 
+def unix_time_format(seconds: int, layout: str) -> str | None:
+    moment = dates.from_unix_time(seconds)
+    return moment and date_format(moment, layout)
+
+
 def time_format(seconds: float, layout: str) -> str | None:
     moment = datetime(2000, 1, 1) + timedelta(seconds=abs(seconds))
     return date_format(str(moment), "-" * (seconds < 0) + layout.replace("%H", f"{dates.hour(seconds):02}"))

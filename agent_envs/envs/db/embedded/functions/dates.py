@@ -10,6 +10,16 @@ MONTHS = "January February March April May June July August September October No
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MONTHS_IN = {"YEAR": 12, "QUARTER": 3, "MONTH": 1}
 SECONDS_IN = {"WEEK": 604_800, "DAY": 86_400, "HOUR": 3600, "MINUTE": 60, "SECOND": 1, "MICROSECOND": 1e-6}
+#: For a unit such as HOUR_MINUTE, the size of each part, counted in the last.
+PARTS_OF = {
+    "YEAR_MONTH": (12, 1),
+    "DAY_HOUR": (24, 1),
+    "DAY_MINUTE": (1440, 60, 1),
+    "DAY_SECOND": (86_400, 3600, 60, 1),
+    "HOUR_MINUTE": (60, 1),
+    "HOUR_SECOND": (3600, 60, 1),
+    "MINUTE_SECOND": (60, 1),
+}
 
 _MARK = r"[!-/:-@\[-`{-~]++"
 _DELIMITED = re.compile(
@@ -91,6 +101,10 @@ def minute(seconds: float) -> int:
 
 def second(seconds: float) -> int:
     return int(abs(seconds)) % 60
+
+
+def microsecond(seconds: float) -> int:
+    return round(abs(seconds) % 1 * 1e6)
 
 
 def make_time(hours: int, minutes: int, seconds: int) -> float | None:
@@ -184,6 +198,17 @@ def period_difference(later: int, earlier: int) -> int:
     return (later // 100 - earlier // 100) * 12 + later % 100 - earlier % 100
 
 
+def period_add(period: int, months: int) -> int:
+    number, index = divmod(period // 100 * 12 + period % 100 - 1 + months, 12)
+    return number * 100 + index + 1
+
+
+def convert_zone(moment: str, source: str, target: str) -> str:
+    """Zones are offsets such as +02:00. A server as installed knows no names."""
+    before, after = (datetime.strptime(zone, "%z").utcoffset() or timedelta() for zone in (source, target))
+    return shift(moment, (after - before).total_seconds(), "SECOND")
+
+
 def unix_time(moment: str) -> int:
     return max(int(datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp()), 0)
 
@@ -210,6 +235,17 @@ def add_to_text(text: str, seconds: float) -> str:
         return shift(to_datetime(text), seconds, "SECOND")
     total = clamp_time(to_time(text) + seconds)
     return time_text(total, 6 if total % 1 else 0)
+
+
+def add_time(moment: str, seconds: float) -> str:
+    return shift(moment, seconds, "SECOND")
+
+
+def interval_total(text: str, unit: str) -> int | None:
+    """An amount such as '1:30' HOUR_MINUTE, in the unit's last part."""
+    parts, sizes = re.findall("[0-9]{1,9}", text), PARTS_OF[unit]
+    total = sum(int(part) * size for part, size in zip(parts[::-1], sizes[::-1], strict=False))
+    return None if len(parts) > len(sizes) else -total if text.lstrip().startswith("-") else total
 
 
 def shift(moment: str, amount: float, unit: str) -> str:

@@ -16,6 +16,8 @@ _STEP = re.compile(
 )
 _TYPES = {dict: "OBJECT", list: "ARRAY", str: "STRING", int: "INTEGER", float: "DOUBLE", bool: "BOOLEAN"}
 _MAX_DEPTH = 100
+# One call cannot be interrupted, so its work is bounded.
+_MAX_PAIRS = 1_000_000
 
 
 def _write(value: Any, depth: int = 0) -> str:
@@ -87,3 +89,21 @@ def json_length(text: str, path: str = "$") -> int | None:
 def json_keys(text: str, path: str = "$") -> str | None:
     found = _find(parsed(text, "json_keys"), path)
     return _write(ordered_keys(found[0])) if found and isinstance(found[0], dict) else None
+
+
+def _contains(whole: Any, part: Any, depth: int = 0) -> bool:
+    if depth > _MAX_DEPTH:
+        raise error(3157)
+    if isinstance(whole, list):
+        wanted = part if isinstance(part, list) else [part]
+        return all(any(_contains(item, each, depth + 1) for item in whole) for each in wanted)
+    if isinstance(whole, dict) and isinstance(part, dict):
+        return all(key in whole and _contains(whole[key], each, depth + 1) for key, each in part.items())
+    return bool(whole == part) and isinstance(whole, bool) == isinstance(part, bool)
+
+
+def json_contains(text: str, candidate: str, path: str = "$") -> bool | None:
+    found = _find(parsed(text, "json_contains"), path)
+    if len(text) * len(candidate) > _MAX_PAIRS:
+        raise NotEmulated("JSON_CONTAINS of documents this large")
+    return _contains(found[0], parsed(candidate, "json_contains")) if found else None

@@ -7,7 +7,8 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 from typing import Any
 
 from agent_envs.envs.db.embedded.errors import Warned, error
-from agent_envs.envs.db.embedded.functions.convert import EXACT, Number, exact, quantize, storable
+from agent_envs.envs.db.embedded.functions.convert import EXACT, Number, exact, quantize, storable, takes_null
+from agent_envs.envs.db.engine import NotEmulated
 
 _ON_DOUBLES: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
@@ -111,3 +112,17 @@ def pi() -> float:
 def with_commas(number: Number, places: int) -> str:
     rounded: Decimal = quantize(number, max(0, min(places, _MAX_PLACES)))
     return f"{rounded:,f}"
+
+
+def with_local_marks(number: Number, places: int, locale: str) -> str:
+    if locale not in ("en_US", "en_GB", "de_DE"):
+        raise NotEmulated("this locale")
+    text = with_commas(number, places)
+    return text.translate(str.maketrans(",.", ".,")) if locale == "de_DE" else text
+
+
+@takes_null
+def interval_index(number: float | None, *bounds: float | None) -> int:
+    if number is None:
+        return -1
+    return next((index for index, bound in enumerate(bounds) if bound is not None and number < bound), len(bounds))

@@ -16,7 +16,7 @@ _MAX_PATTERN = 2000
 # The regex package unrolls counted repeats, so nested ones multiply.
 _MAX_UNROLLED = 500_000
 #: MySQL's error for each sign in the regex package's message.
-_FAULTS = {"range": 3697, "set": 3696, ")": 3691, "paren": 3691}
+_FAULTS = {"min repeat": 3693, "range": 3697, "set": 3696, ")": 3691, "paren": 3691}
 _COUNTED = re.compile(r"\{\s*([0-9]{1,9})")
 _CODE_POINT = re.compile(r"\\x\{([0-9A-Fa-f]{1,6})\}")
 _REPLACEMENT = re.compile(r"\\(.)|\$([0-9])", re.DOTALL)

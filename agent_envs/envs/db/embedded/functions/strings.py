@@ -143,6 +143,11 @@ def elt(index: int | None, *items: str | None) -> str | None:
     return items[index - 1] if index is not None and 1 <= index <= len(items) else None
 
 
+@takes_null
+def make_set(bits: int | None, *items: str | None) -> str | None:
+    return None if bits is None else concat_ws(",", *(item for index, item in enumerate(items) if bits >> index & 1))
+
+
 def first_byte(text: str) -> int:
     return text.encode()[0] if text else 0
 
