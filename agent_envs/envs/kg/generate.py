@@ -107,6 +107,7 @@ class _Builder:
         paths: list[tuple[str, ...]]
         if "via" in spec:
             compound, start_field, end_field = spec["via"]
+            pairs += self._rng.sample(pairs, len(pairs) // 4)  # A ship calls at a port twice: calls are not ports.
             vias = [self._node() for _ in pairs]
             sides = [list(zip(side, vias, strict=True)) for side in zip(*pairs, strict=True)]
             enter, to_start = self._relate([start, compound], [spec["names"][0], start_field], sides[0])

@@ -199,7 +199,7 @@ class Questioner:
         members = found.members
         if kind == "list" and len(members) <= _MAX_ANSWERS:
             return found.program, members, ""
-        if kind == "count" and len(members) > 1 and found.calls + 1 <= _MAX_CALLS:
+        if kind == "count" and len(members) > 1 and found.calls + 1 <= _MAX_CALLS and not self._one_each(found):
             return Count(found.program), {str(len(members))}, ""
         if kind == "rank" and len(members) > 2 and found.calls + 2 <= _MAX_CALLS:
             usable = [ranking for ranking in self._rankings if self._covers(ranking.attribute, members)]
@@ -211,6 +211,12 @@ class Questioner:
                     wording = ranking.most if largest else ranking.least
                     return Extreme(found.program, ranking.attribute, largest), winners, wording
         raise _Unsuitable
+
+    def _one_each(self, found: _Set) -> bool:
+        """Whether counting the compound nodes, one hop short of the members, gives the same number."""
+        (link, inner), *others = found.conditions
+        compounds = sum(len(self._targets[link.path].get(node, ())) for node in inner.members)
+        return not others and len(link.path) > 1 and compounds == len(found.members)
 
     def _best(self, ranking: Ranking, largest: bool, members: set[str]) -> set[str]:
         values, pick = self._values[ranking.attribute], max if largest else min
