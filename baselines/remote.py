@@ -3,10 +3,15 @@
 import os
 import random
 import re
+import sys
+import threading
 import time
+import weakref
 from collections import defaultdict
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
+from functools import cache
+from types import ModuleType
 from typing import Any, ClassVar
 
 from agent_envs.baselines.model import ModelPolicy, Tools, without_none
@@ -31,6 +36,7 @@ _ADVICE = {
     404: "Check the model's name and the address (OpenAI-compatible ones usually end in /v1).",
     405: "Check the address (OpenAI-compatible ones usually end in /v1).",
 }
+_one_tls_context = threading.Lock()
 _jitter = random.SystemRandom()
 
 
@@ -118,8 +124,17 @@ class RemoteModel(ModelPolicy):
     def _connect(self) -> Any:
         sdk = require(self.provider)
         timeout = sdk.Timeout(self.timeout, connect=_CONNECT_SECONDS)
-        client_class = getattr(sdk, self.client_class)
-        return client_class(api_key=self._api_key or "unused", base_url=self.base_url, timeout=timeout, max_retries=0)
+        with _one_tls_context:
+            http_client = sdk.DefaultHttpxClient(verify=_tls_context(sdk))
+        client = getattr(sdk, self.client_class)(
+            api_key=self._api_key or "unused",
+            base_url=self.base_url,
+            timeout=timeout,
+            max_retries=0,
+            http_client=http_client,
+        )
+        weakref.finalize(client, http_client.close)
+        return client
 
     def _post(self, client: Any, body: dict[str, Any]) -> Any:
         """The SDK's own retries cannot tell a wrong address, which should fail at once, from a busy server."""
@@ -166,6 +181,12 @@ class RemoteModel(ModelPolicy):
 
     def _explain(self, client: Any, problem: str, advice: str = "") -> str:
         return f"{redact(f'{self.name} at {client.base_url} {problem}', self._api_key)[:600]} {advice}".strip()
+
+
+@cache
+def _tls_context(sdk: ModuleType) -> Any:
+    """The default of the SDK's HTTP library, made once: loading certificates for hundreds of clients takes seconds."""
+    return sys.modules[sdk.DefaultHttpxClient.__base__.__module__].create_ssl_context()
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

@@ -6,8 +6,10 @@ import json
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import islice
+from multiprocessing import get_context
 
 import gymnasium as gym
 import pettingzoo
@@ -78,8 +80,12 @@ def through_make(env_id, options, thought=""):
 
 
 def bytes_per_copy(env_id, options):
-    """Of proportional set size, with child processes."""
+    """Of proportional set size, with child processes. A new process has no freed memory for the copies to hide in."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_bytes_per_copy, env_id, options).result()
 
+
+def _bytes_per_copy(env_id, options):
     def used():
         gc.collect()
         family = [psutil.Process(), *psutil.Process().children(recursive=True)]

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
-
-import gymnasium as gym
-from gymnasium.envs.registration import WrapperSpec, load_env_creator
 
 from agent_envs.core.errors import InputError
 from agent_envs.core.importing import after_import
@@ -18,9 +17,17 @@ _registered: dict[str, None] = {}
 
 def register(env_id: str, entry_point: str | type[TextEnv[Any]]) -> None:
     """Register a `TextEnv` so that `gym.make` adds the default wrappers and the runner can name it."""
-    gym.register(
+    # Gymnasium takes longer to import than `agent-envs --help` may take in all, so this waits until it is needed.
+    after_import("gymnasium", partial(_register_with_gymnasium, env_id, entry_point))
+    _registered[env_id] = None
+
+
+def _register_with_gymnasium(env_id: str, entry_point: object, gymnasium: ModuleType) -> None:
+    from gymnasium.envs.registration import WrapperSpec
+
+    gymnasium.register(
         env_id,
-        entry_point=cast(Any, entry_point),
+        entry_point=entry_point,
         # The base class enforces call order, and the contract suite does the checker's job once, not on every step.
         order_enforce=False,
         disable_env_checker=True,
@@ -29,7 +36,6 @@ def register(env_id: str, entry_point: str | type[TextEnv[Any]]) -> None:
             WrapperSpec("FinishReason", "agent_envs.wrappers:FinishReason", {}),
         ),
     )
-    _registered[env_id] = None
 
 
 def register_aec(env_id: str, entry_point: str) -> None:
@@ -63,5 +69,7 @@ def resolve_id(name: str) -> str:
 
 def env_class(env_id: str) -> type[TextEnv[Any]]:
     """The class behind an id."""
-    entry_point = gym.spec(env_id).entry_point
+    from gymnasium.envs.registration import load_env_creator, spec
+
+    entry_point = spec(env_id).entry_point
     return cast("type[TextEnv[Any]]", load_env_creator(entry_point) if isinstance(entry_point, str) else entry_point)

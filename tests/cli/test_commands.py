@@ -21,7 +21,16 @@ def test_list_shows_every_id():
 def test_help_and_import_load_no_backend():
     code = "import sys, agent_envs.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"sqlalchemy", "sqlglot", "lxml", "openai", "torch", "agent_envs.envs"} & set(loaded)
+    assert not {"gymnasium", "sqlalchemy", "sqlglot", "lxml", "openai", "torch", "agent_envs.envs"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "imports", ["agent_envs, gymnasium", "gymnasium, agent_envs", "agent_envs.wrappers, gymnasium"]
+)
+def test_ids_are_registered_in_any_import_order(imports):
+    code = f"import {imports}; print(*gymnasium.registry)"
+    listed = subprocess.run([sys.executable, "-W", "error", "-c", code], capture_output=True, text=True).stdout.split()
+    assert set(agent_envs.ENVIRONMENTS) < set(listed)
 
 
 def test_play_reads_replies_up_to_an_empty_line():
