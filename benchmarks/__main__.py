@@ -11,7 +11,7 @@ import gymnasium as gym
 import agent_envs
 from agent_envs.core.registry import env_class, registered_ids, resolve_id, short_name
 from benchmarks import interfaces, servers
-from benchmarks.timing import duration
+from benchmarks.timing import duration, first_observation
 
 USUAL_THOUGHT = interfaces.THOUGHT * 3 + "\n"
 LONG_THOUGHT = interfaces.THOUGHT * 30 + "\n"
@@ -65,7 +65,7 @@ def main():
         options = {"split": split}
         memory = f"{measured(interfaces.bytes_per_copy, env_id, options) / 1024:,.0f} KiB"
         times = measured(interfaces.through_make, env_id, options)
-        row(short_name(env_id), split, interfaces.first_observation(env_id, options), *times, memory)
+        row(short_name(env_id), split, first_observation(env_id, **options), *times, memory)
 
     heading("For each step", "Id", "Split", "make_vec, sync", "make_vec, async", "Rollout helper", "Runner")
     for env_id, split in cases:

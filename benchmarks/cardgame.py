@@ -2,8 +2,6 @@
 
 import argparse
 import random
-import subprocess
-import sys
 import time
 from statistics import fmean
 
@@ -11,16 +9,10 @@ import gymnasium as gym
 
 import agent_envs  # noqa: F401
 from agent_envs import testing
-from benchmarks.timing import duration, fresh_seeds, show
+from benchmarks.timing import duration, first_observation, fresh_seeds, show
 
 ENV_ID = "agentbench/CardGame-v0"
 UPSTREAM_PHASES_PER_SECOND = 23
-FIRST_OBSERVATION = f"""
-import time, gymnasium as gym, agent_envs
-start = time.perf_counter()
-gym.make("{ENV_ID}").reset()
-print(time.perf_counter() - start)
-"""
 
 
 def speed(name: str, games: int, **options: object) -> None:
@@ -51,10 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=60, help="games for each win rate of the reference")
     games = parser.parse_args().games
-    show(
-        "From gym.make to the first observation",
-        duration(float(subprocess.check_output([sys.executable, "-c", FIRST_OBSERVATION]))),
-    )
+    show("From gym.make to the first observation", duration(first_observation(ENV_ID)))
     speed("generated", 2000)
     speed("test, paper rules", 2000, split="test", rules="paper")
     show("Phases a second, upstream", str(UPSTREAM_PHASES_PER_SECOND), "recorded, not run here")

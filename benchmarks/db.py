@@ -5,8 +5,6 @@ python -m benchmarks.db [--url mysql+pymysql://root@127.0.0.1:3306] [--split tes
 
 import argparse
 import random
-import subprocess
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -17,18 +15,12 @@ from agent_envs.envs.db.embedded import shapes
 from agent_envs.envs.db.embedded.engine import EmbeddedEngine
 from agent_envs.envs.db.engine import Table, quote_name, quote_text
 from benchmarks import db_statements
-from benchmarks.timing import Stopwatch, duration, fresh_seeds, show
+from benchmarks.timing import Stopwatch, duration, first_observation, fresh_seeds, show
 
 Statements = Callable[[Table, random.Random], list[str]]
 
 ID = "agentbench/DB-v0"
 WRITTEN = Path(__file__).with_name("db_official.sql")
-START = f"""
-import time, gymnasium, agent_envs
-start = time.perf_counter()
-gymnasium.make("{ID}").reset(seed=0)
-print(time.perf_counter() - start)
-"""
 
 
 def everyday(table: Table, rng: random.Random) -> list[str]:
@@ -101,8 +93,7 @@ def main() -> None:
     parser.add_argument("--split", default="generated", help="whose tables to use")
     parser.add_argument("--statements", type=int, default=200, help="how many to check for agreement")
     arguments = parser.parse_args()
-    started = subprocess.run([sys.executable, "-c", START], check=True, capture_output=True, text=True)
-    show("gym.make to the first observation", duration(float(started.stdout)))
+    show("gym.make to the first observation", duration(first_observation(ID)))
     for statements in (everyday, demanding):
         embedded = time_episodes(statements, 1000, split=arguments.split)
         show(f"episode of three {statements.__name__} statements, embedded", duration(embedded))

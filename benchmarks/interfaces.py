@@ -2,9 +2,6 @@
 
 import copy
 import gc
-import json
-import subprocess
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
@@ -23,13 +20,6 @@ from benchmarks.timing import Stopwatch, fresh_seeds
 SECONDS_EACH = 0.4
 COPIES = 8
 THOUGHT = "The task is not finished, so I should think about what I have seen and go on from there. "
-
-FIRST_OBSERVATION = """
-import json, sys, time, gymnasium as gym, agent_envs
-start = time.perf_counter()
-gym.make(sys.argv[1], **json.loads(sys.argv[2])).reset(seed=0)
-print(time.perf_counter() - start)
-"""
 
 
 def next_reply(env, thought=""):
@@ -54,12 +44,6 @@ def seeds_for_a_while():
         if number >= 3 and time.perf_counter() > end:
             return
         yield seed
-
-
-def first_observation(env_id, options):
-    """From `gym.make` to the first observation, in a new process. The median of three."""
-    command = [sys.executable, "-c", FIRST_OBSERVATION, env_id, json.dumps(options)]
-    return sorted(float(subprocess.check_output(command)) for _ in range(3))[1]
 
 
 def through_make(env_id, options, thought=""):

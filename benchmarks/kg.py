@@ -2,9 +2,6 @@
 
 import argparse
 import shutil
-import statistics
-import subprocess
-import sys
 import tempfile
 from contextlib import contextmanager
 from itertools import islice
@@ -13,22 +10,10 @@ from pathlib import Path
 import gymnasium as gym
 
 from agent_envs.envs.kg import fb15k
-from benchmarks.timing import Stopwatch, duration, fresh_seeds, show
+from benchmarks.timing import Stopwatch, duration, first_observation, fresh_seeds, show
 from tests.envs.kg import virtuoso
 
 ENV_ID = "agentbench/KG-v0"
-START = """
-import time, gymnasium as gym, agent_envs
-start = time.perf_counter()
-gym.make({env_id!r}, split={split!r}).reset()
-print(time.perf_counter() - start)
-"""
-
-
-def start_time(split):
-    """Seconds from `gym.make` to the first observation, in a new process."""
-    command = [sys.executable, "-c", START.format(env_id=ENV_ID, split=split)]
-    return statistics.median(float(subprocess.check_output(command)) for _ in range(3))
 
 
 def reference_episodes(seeds, split):
@@ -79,13 +64,13 @@ def main():
     seeds = list(islice(fresh_seeds(), arguments.episodes))
 
     generated_steps, _, resets = replay(reference_episodes(seeds, "generated"))
-    show("Generated: start", duration(start_time("generated")))
+    show("Generated: start", duration(first_observation(ENV_ID, split="generated")))
     show("Generated: reset, median", duration(resets.median))
     show("Generated: step, median", duration(generated_steps.median))
 
     episodes = reference_episodes(seeds, "fb15k")
     steps, queries, _ = replay(episodes, split="fb15k")
-    show("FB15k warm start", duration(start_time("fb15k")))
+    show("FB15k warm start", duration(first_observation(ENV_ID, split="fb15k")))
     show("FB15k step, median", duration(steps.median), f"mean {duration(steps.mean)}")
     show("FB15k querying step, median", duration(queries.median), "listings and final answers")
     if arguments.endpoint:

@@ -1,8 +1,6 @@
 """Speed of the lateral thinking puzzles, host calls, and the rule-based host's accuracy."""
 
 import json
-import subprocess
-import sys
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -13,22 +11,15 @@ import gymnasium as gym
 from agent_envs import testing
 from agent_envs.envs.lateral.mysteries.host import RuleHost
 from agent_envs.envs.lateral.mysteries.mystery import Fact, Hero, Mystery, plots
-from benchmarks.timing import Stopwatch, duration, fresh_seeds, show
+from benchmarks.timing import Stopwatch, duration, first_observation, fresh_seeds, show
 
 ENV_ID = "agentbench/LateralThinking-v0"
 EPISODES = 1000
 FREE_QUESTIONS = Path(__file__).parent.parent / "tests/envs/lateral/free_questions.json"
-FIRST_OBSERVATION = f"""
-import time, gymnasium, agent_envs
-start = time.perf_counter()
-gymnasium.make("{ENV_ID}").reset()
-print(time.perf_counter() - start)
-"""
 
 
 def speed() -> None:
-    start = subprocess.run([sys.executable, "-c", FIRST_OBSERVATION], capture_output=True, text=True, check=True)
-    show("gym.make to first observation, fresh process", duration(float(start.stdout)))
+    show("gym.make to first observation, fresh process", duration(first_observation(ENV_ID)))
     env, resets, steps, scores = gym.make(ENV_ID), Stopwatch(), Stopwatch(), []
     for seed in islice(fresh_seeds(), EPISODES):
         resets.time(env.reset, seed=seed)

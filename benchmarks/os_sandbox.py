@@ -6,9 +6,6 @@ The Docker rows need an engine (DOCKER_HOST or the local one) and its image: `ag
 """
 
 import argparse
-import statistics
-import subprocess
-import sys
 import time
 
 import gymnasium as gym
@@ -16,16 +13,10 @@ import psutil
 
 import agent_envs
 from agent_envs.sandbox import describe
-from benchmarks.timing import Stopwatch, duration, fresh_seeds, show
+from benchmarks.timing import Stopwatch, duration, first_observation, fresh_seeds, show
 
 ENV_ID = "agentbench/OS-v0"
 LIVE_SANDBOXES = 256
-FIRST_OBSERVATION = f"""
-import time, gymnasium, agent_envs
-start = time.perf_counter()
-gymnasium.make("{ENV_ID}").reset()
-print(time.perf_counter() - start)
-"""
 
 
 def episode_rate(name: str, seconds: float, **options: object) -> float:
@@ -87,8 +78,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10, help="how long each rate is measured")
     arguments = parser.parse_args()
 
-    starts = [float(subprocess.check_output([sys.executable, "-c", FIRST_OBSERVATION])) for _ in range(3)]
-    show("gym.make to the first observation, fresh process", duration(statistics.median(starts)))
+    show("gym.make to the first observation, fresh process", duration(first_observation(ENV_ID)))
     rate = episode_rate("namespace", arguments.seconds, sandbox="namespace")
     try:
         image = describe("docker", image=arguments.docker_image)["image"]

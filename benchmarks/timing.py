@@ -1,16 +1,32 @@
 """Timing and printing for all benchmarks."""
 
+import json
 import secrets
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 
+_FIRST_OBSERVATION = """
+import json, sys, time, gymnasium as gym, agent_envs
+start = time.perf_counter()
+gym.make(sys.argv[1], **json.loads(sys.argv[2])).reset(seed=0)
+print(time.perf_counter() - start)
+"""
+
 
 def fresh_seeds() -> Iterator[int]:
     """Seeds that no earlier run used, so that nothing can be tuned to them."""
     return count(secrets.randbits(40))
+
+
+def first_observation(env_id: str, **options: object) -> float:
+    """Seconds from `gym.make` to the first observation, in a new process. The median of three."""
+    command = [sys.executable, "-c", _FIRST_OBSERVATION, env_id, json.dumps(options)]
+    return statistics.median(float(subprocess.check_output(command)) for _ in range(3))
 
 
 class Stopwatch:

@@ -1,24 +1,16 @@
 """Speed of agentbench/WebBrowsing-v0: `python -m benchmarks.webbrowsing [--tasks MIND2WEB_FILE]`."""
 
 import argparse
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import gymnasium as gym
 
 import agent_envs  # noqa: F401
-from benchmarks.timing import Stopwatch, duration, fresh_seeds, show
+from benchmarks.timing import Stopwatch, duration, first_observation, fresh_seeds, show
 
 ENV_ID = "agentbench/WebBrowsing-v0"
 EPISODES = 1000
-FIRST_OBSERVATION = f"""
-import time, gymnasium, agent_envs
-start = time.perf_counter()
-gymnasium.make({ENV_ID!r}).reset()
-print(time.perf_counter() - start)
-"""
 
 
 def measure(name: str, env: gym.Env) -> None:
@@ -38,8 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=Path, help="a Mind2Web file of real pages")
     tasks = parser.parse_args().tasks
-    first = subprocess.run([sys.executable, "-c", FIRST_OBSERVATION], check=True, capture_output=True, text=True)
-    show("gym.make to the first observation, in a fresh process", duration(float(first.stdout)))
+    show("gym.make to the first observation, in a fresh process", duration(first_observation(ENV_ID)))
     measure("generated", gym.make(ENV_ID))
     if tasks:
         start = time.perf_counter()
